@@ -1,0 +1,1 @@
+"""The engine: weighted kernel sums and neighbour search, on which every estimator is built."""

@@ -1,0 +1,183 @@
+"""Rows on a line, summed up as twelve power moments in each box that holds any.
+
+Box k covers [k, k + 1) * width, and a row in it stands at an offset s in [-1/2, 1/2) from its middle. Widths
+are powers of two, so k and s carry no rounding however far the data lie from zero; k is kept as a float,
+since it may pass 2^63. Only boxes that hold a row exist, so an outlier costs one box.
+
+The moments sum any polynomial of degree 11 over a box's rows exactly, and so any smooth function nearly.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.polynomial import chebyshev
+
+from kde_core import work
+from kde_core.arrays import Floats, Integers, read_only
+from kde_core.sums.compiler import compiled, compiled_as_written, inlined
+from kde_core.sums.dozens import TERMS, load, plus, powers, store, zeros
+
+ROW_SECONDS = 2.5e-9
+UNWEIGHTED = read_only(np.empty((1, 0)))  # One channel in which every row counts once.
+
+_ANGLES = np.pi * (np.arange(TERMS) + 0.5) / TERMS
+NODES = np.cos(_ANGLES) / 2
+# values at NODES @ TO_CHEBYSHEV @ TO_POWERS are the coefficients of the polynomial in s through them.
+# The two are applied in turn: their product would round away three digits.
+TO_CHEBYSHEV = np.cos(np.outer(_ANGLES, np.arange(TERMS))) * np.r_[1, [2] * (TERMS - 1)] / TERMS
+TO_POWERS = np.array(
+    [np.pad(chebyshev.cheb2poly([0] * k + [1]), (0, TERMS - 1 - k)) for k in range(TERMS)]
+) * 2.0 ** np.arange(TERMS)
+
+BINOMIALS = np.array([[math.comb(k, j) for k in range(TERMS)] for j in range(TERMS)], dtype=float)
+# moments @ _HALVES[side] are those of (s - 1/2) / 2 or (s + 1/2) / 2: the offset in a box twice as wide.
+_HALVES = np.array(
+    [
+        BINOMIALS * shift ** np.abs(np.arange(TERMS) - np.arange(TERMS)[:, None]) / 2.0 ** np.arange(TERMS)
+        for shift in (-0.5, 0.5)
+    ]
+)
+
+_FIRST_CAPACITY = 1024
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # Multiplying by it spreads consecutive integers evenly.
+_WHOLE = 1.5 * 2.0**52  # Adding it moves a whole number into the low bits of its float.
+
+
+@dataclass(frozen=True)
+class Boxes:
+    """`keys` (boxes,) ascend; `moments` (boxes, channels, 12) are the sums of weight * s^k."""
+
+    width: float
+    keys: Floats
+    moments: Floats
+
+    def doubled(self) -> "Boxes":
+        """The same rows in boxes twice as wide."""
+        return Boxes(2 * self.width, *_merge_halves(self.keys, self.moments, _HALVES))
+
+
+def width_below(limit: float) -> float:
+    """The largest power of two that does not pass `limit`."""
+    return math.ldexp(0.5, math.frexp(limit)[1])
+
+
+def collect(
+    x: Floats, channels: Floats, width: float, low: float = -math.inf, high: float = math.inf
+) -> Boxes:
+    """Box the rows of `x` (n,) that lie in [low, high], under each of the weightings `channels` (c, n)."""
+    x, channels = read_only(x), read_only(channels)
+
+    def piece(start: int, stop: int) -> list[tuple[Floats, Floats]]:
+        found, capacity = [], min(_FIRST_CAPACITY, stop - start + 1)
+        while True:
+            keys, moments = np.empty(capacity), np.empty((capacity, len(channels), TERMS))
+            start, count = _fill(x, channels, start, stop, 1 / width, low, high, keys, moments)
+            found.append((keys[:count], moments[:count]))
+            if start == stop:
+                return found
+            capacity = min(8 * capacity, stop - start + 1)
+
+    pieces = work.in_pieces(len(x), len(x) * ROW_SECONDS * (1 + len(channels)) / 2, piece)
+    parts = [part for parts in pieces for part in parts]
+    keys = np.unique(np.concatenate([keys for keys, _ in parts]))
+    moments = np.zeros((len(keys), len(channels), TERMS))
+    for part_keys, part_moments in parts:
+        moments[np.searchsorted(keys, part_keys)] += part_moments
+    return Boxes(width, keys, moments)
+
+
+def occupied(x: Floats, width: float) -> Floats:
+    """The ascending keys of the boxes that hold a row of `x`."""
+    return collect(x, np.empty((0, 0)), width).keys
+
+
+@inlined
+def empty_slots(capacity: int) -> Integers:
+    """A hash table for up to `capacity` keys. A slot holds a box's number, or -1."""
+    size = 8
+    while size < 4 * capacity:
+        size *= 2
+    slots = np.empty(size, np.int64)
+    for slot in range(size):
+        slots[slot] = -1
+    return slots
+
+
+@inlined
+def slot_of(key: float, keys: Floats, slots: Integers) -> np.uint64:
+    """The slot that holds the number of `key` among `keys`, or else the free one where it belongs."""
+    size = np.uint64(len(slots))
+    mixed = np.float64(key + _WHOLE).view(np.uint64) * _GOLDEN
+    slot = ((mixed >> np.uint64(32)) * size) >> np.uint64(32)
+    while slots[slot] >= 0 and keys[np.uint64(slots[slot])] != key:
+        slot = (slot + np.uint64(1)) & (size - np.uint64(1))
+    return slot
+
+
+@compiled_as_written
+def _fill(
+    x: Floats,
+    channels: Floats,
+    start: int,
+    stop: int,
+    per_width: float,
+    low: float,
+    high: float,
+    keys: Floats,
+    moments: Floats,
+) -> tuple[int, int]:
+    """Add rows until they or the room for boxes run out. Returns the next row and the count of boxes."""
+    slots, count = empty_slots(len(keys)), 0
+    depth, weighted = channels.shape[0], channels.shape[1] > 0
+    for row in range(np.uint64(start), np.uint64(stop)):
+        if not low <= x[row] <= high:
+            continue
+        position = x[row] * per_width
+        key = np.floor(position)
+        slot = slot_of(key, keys, slots)
+        box = slots[slot]
+        if box < 0:
+            if count == len(keys):
+                return np.int64(row), count  # type: ignore[return-value]
+            box = slots[slot] = count
+            keys[box] = key
+            count += 1
+            for channel in range(depth):
+                store(moments, box * depth + channel, zeros())
+        terms = powers(position - key - 0.5)
+        if weighted:
+            for channel in range(depth):
+                place = box * depth + channel
+                store(moments, place, plus(load(moments, place), channels[channel, row], terms))
+        elif depth:
+            store(moments, box, plus(load(moments, box), 1.0, terms))
+    return stop, count
+
+
+@inlined
+def times(numbers: Floats, place: int, matrices: Floats, matrix: int):  # type: ignore[no-untyped-def]
+    """The dozen at `place` of the flat array `numbers`, times one of some 12 x 12 `matrices`."""
+    product = zeros()
+    for term in range(TERMS):
+        product = plus(
+            product, numbers[np.uint64(place * TERMS + term)], load(matrices, matrix * TERMS + term)
+        )
+    return product
+
+
+@compiled
+def _merge_halves(keys: Floats, moments: Floats, halves: Floats) -> tuple[Floats, Floats]:
+    depth, flat = moments.shape[1], moments.reshape(-1)
+    wide_keys, wide = np.empty(len(keys)), np.empty(moments.shape)
+    last = -1
+    for box in range(len(keys)):
+        key = np.floor(keys[box] / 2)
+        is_new = last < 0 or key != wide_keys[last]
+        last += is_new
+        wide_keys[last] = key
+        for channel in range(depth):
+            place = last * depth + channel
+            half = times(flat, box * depth + channel, halves, int(keys[box] != 2 * key))
+            store(wide, place, half if is_new else plus(load(wide, place), 1.0, half))
+    return wide_keys[: last + 1], wide[: last + 1]

@@ -50,7 +50,7 @@ def compiled(function: F) -> F:
 
 def compiled_as_written(function: F) -> F:
     """A loop whose roundings matter: ties, window edges, compensated sums."""
-    return _compiler(cache=True)(function)
+    return _compiler(cache=True, fastmath=False)(function)  # Unless told, Numba copies a caller's flags.
 
 
 def inlined(function: F) -> F:

@@ -1,0 +1,97 @@
+"""What every path is asked, and what it answers."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from itertools import combinations_with_replacement
+from typing import Protocol
+
+import numpy as np
+
+from kde_core.arrays import Floats, Integers
+from kde_core.kernels import Kernel, Shape
+
+
+@dataclass(frozen=True)
+class Queries:
+    """Points of shape (m, d), or the evenly spaced, rising axes of a grid."""
+
+    given: Floats | tuple[Floats, ...]
+
+    @property
+    def axes(self) -> tuple[Floats, ...] | None:
+        return self.given if isinstance(self.given, tuple) else None
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (len(self.given),) if self.axes is None else tuple(map(len, self.axes))
+
+    def __len__(self) -> int:
+        return math.prod(self.shape)
+
+    @cached_property
+    def points(self) -> Floats:
+        """Shape (m, d). On a grid, the last axis runs fastest."""
+        if not isinstance(self.given, tuple):
+            return self.given
+        points = np.empty((*self.shape, len(self.given)))
+        for axis, values in enumerate(np.ix_(*self.given)):
+            points[..., axis] = values
+        return points.reshape(len(self), -1)
+
+
+@dataclass(frozen=True)
+class KernelSum:
+    """For each query q, channel c and monomial p, the sum over rows i of weights[c, i] k(u) u^p.
+
+    Here k is the kernel's profile, with k(0) = 1, and u = (x_i - q) / (bandwidth row_scales[i] query_scales[q]).
+    All arrays are contiguous float64.
+    """
+
+    x: Floats  # (n, d)
+    queries: Queries
+    kernel: Kernel
+    bandwidth: Floats  # (d,)
+    shape: Shape = "radial"
+    weights: Floats | None = None  # (channels, n), or None for ones. Channel 0 is never negative.
+    degree: int = 0  # Of the highest monomial.
+    row_scales: Floats | None = None  # (n,), positive
+    query_scales: Floats | None = None  # (m,), positive
+    leave_out: bool = False  # The queries are the rows, and none counts towards its own sum.
+    extent: tuple[Floats, Floats] | None = None  # The ends of x on each axis, if they are known already.
+
+    @property
+    def dims(self) -> int:
+        return int(self.x.shape[1])
+
+    @property
+    def channels(self) -> int:
+        return 1 if self.weights is None else len(self.weights)
+
+    @property
+    def terms(self) -> int:
+        return math.comb(self.dims + self.degree, self.degree)
+
+    def only(self, chosen: Integers) -> "KernelSum":
+        """The same sums at some of the queries, with no row left out."""
+        scales = None if self.query_scales is None else self.query_scales[chosen]
+        queries = Queries(self.queries.points[chosen])
+        return replace(self, queries=queries, query_scales=scales, leave_out=False)
+
+
+@cache
+def monomials(dims: int, degree: int) -> tuple[tuple[int, ...], ...]:
+    """The monomials in the order of the sums, each as the axes multiplied: (), (0,), (1,), (0, 0), (0, 1), ..."""
+    return tuple(
+        axes for power in range(degree + 1) for axes in combinations_with_replacement(range(dims), power)
+    )
+
+
+class FastPath(Protocol):
+    """A module that evaluates some kinds of sum in near-linear time. It is never asked to leave a row out."""
+
+    def seconds(self, problem: KernelSum) -> float:
+        """The rough cost on one core, or infinity for a problem of another kind."""
+
+    def evaluate(self, problem: KernelSum) -> tuple[Floats, Floats | float]:
+        """The sums, of shape (m, channels, terms), and a bound on the error of the first, for each query or all."""

@@ -1,0 +1,126 @@
+"""The `density` job: a kernel density estimate, with its populations or contours."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from kde_core.density import Density, estimate_density
+
+from kde_core.contours import DEFAULT_SHARES, find_contours
+from worker import sketches, tables
+from worker.outcomes import Outcome, as_plain
+from worker.plots import curves, planes, style, ticks
+from worker.transforms import Axis
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+estimate = estimate_density
+
+
+def sketch(arguments: Mapping[str, Any], result: Density) -> dict[str, Any]:
+    if np.shape(arguments["x"])[1:] in ((), (1,)):
+        return sketches.rug_or_bars(arguments, result.axes[0] if result.axes else np.ravel(result.at))
+    return sketches.thinned(arguments, ("x",), sketches.CLOUD_ROWS)
+
+
+def table(outcome: Outcome) -> tables.Table:
+    values = tables.flattened(outcome.result, "density", "log_density", "cdf", "band")
+    return tables.coordinates(outcome) | values
+
+
+def summary(outcome: Outcome) -> tables.Row:
+    result = outcome.result
+    cells: tables.Row = {}
+    if "peaks" in result:
+        cells["peaks"] = len(result["peaks"])
+        cells |= tables.numbered("peak", (peak["location"] for peak in result["peaks"]))
+    regions = result.get("regions", [])
+    cells |= tables.numbered("threshold", (region["low"] for region in regions[1:]))
+    cells |= tables.numbered("count", (region["count"] for region in regions))
+    cells |= tables.numbered("share", (region["share"] for region in regions))
+    cells |= tables.numbered("quantile", map(float, result.get("quantiles", ())))
+    return tables.summary_row(result, cells)
+
+
+def curve(outcome: Outcome) -> curves.Curve | None:
+    if len(outcome.axes) > 1:
+        return None
+    result = outcome.result
+    x, marks = tables.points_of(result)[:, 0], _thresholds(result)
+    return curves.Curve(x, result["density"], outcome.axes[0], "Density", from_zero=True, marks=marks)
+
+
+def plot(figure: Figure, outcome: Outcome) -> None:
+    panel = figure.subplots()
+    if line := curve(outcome):
+        _plot_line(panel, outcome, line)
+    else:
+        _plot_plane(panel, outcome)
+
+
+def _thresholds(result: dict[str, Any]) -> list[float]:
+    return [region["low"] for region in result.get("regions", [])[1:]]
+
+
+def _plot_line(panel: Axes, outcome: Outcome, line: curves.Curve) -> None:
+    result, data = outcome.result, outcome.sketch
+    curves.draw(panel, line, band=result.get("band"))
+    top = panel.get_ylim()[1]
+    if "edges" in data:
+        panel.stairs(data["density"], data["edges"], fill=True, color=style.PALE, zorder=0)
+        top = np.clip(data["density"].max(), top, 1.3 * top)  # A pile-up's bar may run off the top.
+    else:
+        curves.draw_rug(panel, data["x"][:, 0])
+    panel.set_ylim(0, top * (1.1 if "regions" in result else 1))
+    _mark_populations(panel, result, line.axis)
+    populations = len(result.get("peaks", ()))
+    verdict = {0: "no clear population", 1: "one population"}.get(populations, f"{populations} populations")
+    style.caption(panel, result, verdict if "peaks" in result else "")
+
+
+def _mark_populations(panel: Axes, result: dict[str, Any], axis: Axis) -> None:
+    """Peaks as dots, thresholds as dashed lines with their values, and each region's share above it."""
+    left, right = panel.get_xlim()
+    peaks = result.get("peaks", [])
+    locations, heights = ([peak[name] for peak in peaks] for name in ("location", "density"))
+    panel.plot(locations, heights, "o", color=style.ACCENT, markersize=4)
+    across = panel.get_xaxis_transform()
+    panel.vlines(_thresholds(result), 0, 1, transform=across, color=style.INK, lw=0.7, ls=(0, (4, 3)))
+    for region in result["regions"] if _thresholds(result) else ():
+        low = left if region is result["regions"][0] else region["low"]
+        high = right if region is result["regions"][-1] else region["high"]
+        room = (min(high, right) - max(low, left)) / (right - left)
+        if room > 0.06:
+            middle = (max(low, left) + min(high, right)) / 2
+            panel.text(middle, 0.985, style.percent(region["share"]), transform=across, ha="center", va="top")
+        if room > 0.03 and low > left:
+            value = ticks.position_text(low, axis, right - left)
+            where: dict[str, Any] = {"xycoords": across, "xytext": (3, 0), "textcoords": "offset points"}
+            panel.annotate(value, (low, 0.92), **where, rotation=90, va="top", size="small")
+
+
+def _plot_plane(panel: Axes, outcome: Outcome) -> None:
+    result = outcome.result
+    if not planes.is_gridded(result):
+        planes.draw_values(panel, outcome, result["density"], "Density")
+        contours, note = result.get("contours", []), planes.view_note(outcome)
+    else:
+        density = _marginal(result)
+        planes.draw_cloud(panel, outcome, density, "Density")
+        first_two = tuple(result["axes"][:2])
+        contours = result.get("contours") or as_plain(find_contours(first_two, density, DEFAULT_SHARES))
+        note = f"summed over {len(outcome.axes) - 2} more of the axes" if len(outcome.axes) > 2 else ""
+    planes.draw_contours(panel, contours)
+    style.caption(panel, result, note)
+
+
+def _marginal(result: dict[str, Any]) -> Any:
+    """The density of the first two axes."""
+    density = result["density"]
+    for axis in result["axes"][:1:-1]:
+        density = np.trapezoid(density, axis) if len(axis) > 1 else density[..., 0]
+    return density

@@ -56,3 +56,8 @@ def compiled_as_written(function: F) -> F:
 def inlined(function: F) -> F:
     """A small step of compiled loops, which LLVM copies into each."""
     return _compiler(fastmath=FAST_MATH, forceinline=True, no_cpython_wrapper=True)(function)
+
+
+def inlined_as_written(function: F) -> F:
+    """A small step whose roundings matter, even inside a loop whose arithmetic may be reordered."""
+    return _compiler(fastmath=False, forceinline=True, no_cpython_wrapper=True)(function)

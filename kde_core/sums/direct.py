@@ -1,9 +1,83 @@
-"""The direct sum."""
+"""The direct sum, for any kernel in any dimension.
+
+Each query keeps its sums relative to exp(-shift), where the shift follows its nearest row, so nothing underflows.
+It passes over a box of rows only if all the weight there is, put at the box's nearest corner, would be lost
+beside what it has summed already. So the error is relative to each query's own sum.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
+from kde_core import work
 from kde_core.arrays import Floats, Integers
+from kde_core.sums.compiler import compiled, inlined
 from kde_core.sums.problem import KernelSum, monomials
+from kde_core.sums.profiles import TILE, Profile, exponentiate, exponents, remoteness, window
+from kde_core.sums.sites import Sites
+from kde_core.sums.tiles import STACK, Tiles, Tree, node
+
+_BLOCK = 16  # Nearby queries walk the tree together, and share each tile while it is in the cache.
+_FEW_QUERIES = 64  # These are summed sooner than the rows are sorted.
+_HEADROOM = 30.0  # A row may come this much nearer, in -log k, before the sums are rescaled.
+
+
+class _Terms(NamedTuple):
+    """What is summed. Monomial t is monomial `parents[t]` times u along `axes[t]`."""
+
+    profile: Profile
+    bandwidth: Floats
+    columns: Floats  # (tiles, d, TILE), and one more column if rows have scales
+    weights: Floats  # (tiles, channels, TILE)
+    parents: Integers
+    axes: Integers
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A problem's rows in tiles, with equal ones merged, ready for any queries."""
+
+    problem: KernelSum
+    tiles: Tiles
+    terms: _Terms
+    site_weights: Floats  # (channels, sites)
+    site_of_row: Integers  # -1 for a row of weight 0
+
+    @classmethod
+    def of(cls, problem: KernelSum, queries: int) -> "Rows":
+        points, units = problem.x, problem.bandwidth
+        if problem.row_scales is not None:
+            points, units = np.column_stack([points, problem.row_scales]), np.append(units, np.inf)
+        weights = np.ones((1, len(points))) if problem.weights is None else problem.weights
+        present, site_of_row = weights[0] > 0, np.full(len(points), -1)
+        if not present.all():
+            points, weights = points[present], weights[:, present]
+        if queries > _FEW_QUERIES:
+            sites = Sites.of(points)
+            points, weights = sites.points, np.array([sites.total(channel) for channel in weights])
+            site_of_row[present] = sites.of_row
+        else:
+            site_of_row[present] = np.arange(len(points))
+        tiles = Tiles.of(points, TILE, units if queries > _FEW_QUERIES else None)
+        tiled = weights[:, tiles.order.ravel()]
+        tiled[:, tiles.count :] = 0.0
+        tiled = np.ascontiguousarray(tiled.reshape(len(weights), -1, TILE).swapaxes(0, 1))
+        powers = monomials(problem.dims, problem.degree)
+        parents = np.array([powers.index(axes[:-1]) for axes in powers])
+        axes = np.array([axes[-1] if axes else 0 for axes in powers])
+        profile = Profile.of(problem.kernel, problem.shape)
+        terms = _Terms(profile, problem.bandwidth, tiles.columns, tiled, parents, axes)
+        return cls(problem, tiles, terms, weights, site_of_row)
+
+    def sum_at(
+        self, tree: Tree, queries: Floats, scales: Floats, skipped: Integers, log_slack: float
+    ) -> Floats:
+        """A row for each query: its shift, then its sums. `skipped` is a place in the tiles for each, or -1."""
+        out = np.zeros((len(queries), 1 + self.problem.channels * self.problem.terms))
+        _sum(self.terms, tree, queries, scales, skipped, log_slack, out)
+        return out
 
 
 def pair_seconds(dims: int, sums_each: int) -> float:
@@ -12,30 +86,165 @@ def pair_seconds(dims: int, sums_each: int) -> float:
 
 
 def seconds(problem: KernelSum) -> float:
-    rows, queries = len(problem.x), len(problem.queries)
+    return _seconds(problem, len(problem.x), len(problem.queries))
+
+
+def _seconds(problem: KernelSum, rows: int, queries: int) -> float:
     each = pair_seconds(problem.dims, problem.channels * problem.terms)
-    return 1e-4 + 1e-7 * (rows + queries) + each * rows * queries
+    return 1e-4 + 3e-8 * rows + 1e-7 * queries + each * rows * queries
 
 
 def evaluate(problem: KernelSum, tolerance: float, chosen: Integers | None = None) -> tuple[Floats, Floats]:
-    """Values and log scales at the chosen queries, or at all."""
-    chosen = np.arange(len(problem.queries)) if chosen is None else chosen
-    weights = np.ones((1, len(problem.x))) if problem.weights is None else problem.weights
-    values, logs = np.zeros((len(chosen), problem.channels, problem.terms)), np.zeros(len(chosen))
-    kernel = problem.kernel
-    for place, query in enumerate(chosen):
-        h = problem.bandwidth * (1 if problem.query_scales is None else problem.query_scales[query])
-        h = h * (1 if problem.row_scales is None else problem.row_scales[:, None])
-        u = (problem.x - problem.queries.points[query]) / h
-        r = np.abs(u) if problem.shape == "product" else np.sqrt((u * u).sum(axis=1, keepdims=True))
-        absent = weights[0] == 0
-        absent[query if problem.leave_out else []] = True
-        if kernel.compact:
-            k = np.where(absent, 0, kernel.profile(r).prod(axis=1))
-        else:
-            exponent = np.where(absent, 1e300, (r**kernel.power).sum(axis=1) / kernel.power)
-            logs[place] = -exponent.min()
-            k = np.exp(exponent.min() - exponent)
-        for term, axes in enumerate(monomials(problem.dims, problem.degree)):
-            values[place, :, term] = weights @ (k * u[:, list(axes)].prod(axis=1))
-    return values, logs
+    """Values and log scales at the chosen queries, or at all, within `tolerance` of each first sum."""
+    picked = slice(None) if chosen is None else chosen
+    points = problem.queries.points[picked]
+    shape = (len(points), problem.channels, problem.terms)
+    if problem.weights is not None and not problem.weights[0].any():
+        return np.zeros(shape), np.zeros(len(points))
+    rows = Rows.of(problem, len(points))
+    scales = np.ones(len(points)) if problem.query_scales is None else problem.query_scales[picked]
+    own = rows.site_of_row[picked] if problem.leave_out else np.full(len(points), -1)
+    distinct = Sites.of(np.column_stack([points, scales, own]))
+    out = _sum_distinct(rows, distinct.points, tolerance)[distinct.of_row]
+    values, log_scales = out[:, 1:].reshape(shape), np.where(out[:, 1] > 0, -out[:, 0], 0.0)
+    if problem.leave_out:
+        # A query passed over its whole site, so the rows tied with it are still to come.
+        ties = rows.site_weights.T[own] - (1.0 if problem.weights is None else problem.weights.T[picked])
+        tied = (own >= 0) & (ties[:, 0] > 0)
+        values[tied] *= np.exp(log_scales[tied])[:, None, None]
+        values[tied, :, 0] += ties[tied]
+        log_scales[tied] = 0.0
+    return values, log_scales
+
+
+def _sum_distinct(rows: Rows, queries: Floats, tolerance: float) -> Floats:
+    """`Rows.sum_at` in kd order and on all threads. A query is its point, its scale and the site it skips."""
+    problem, tiles = rows.problem, rows.tiles
+    units = np.append(problem.bandwidth, [np.inf, np.inf])
+    blocks = Tiles.of(queries, _BLOCK, units if tiles.count > 4 * TILE else None)
+    ordered = queries[blocks.order.ravel()]
+    points, scales = ordered[:, :-2].copy(), ordered[:, -2].copy()
+    place_of_site = np.append(tiles.in_given_order(np.arange(tiles.count)), -1).astype(np.int64)
+    skipped = place_of_site[ordered[:, -1].astype(np.int64)]
+    # Monomials magnify the far rows, and the systems solved with them magnify errors.
+    log_slack = math.log(rows.site_weights[0].sum() / tolerance) + (15 if problem.degree else 3)
+
+    def piece(start: int, stop: int) -> Floats:
+        these = slice(start * _BLOCK, min(stop * _BLOCK, blocks.count))
+        return rows.sum_at(tiles.tree, points[these], scales[these], skipped[these], log_slack)
+
+    def part(first: int, last: int) -> Floats:
+        cost = _seconds(problem, tiles.count, (last - first) * _BLOCK)
+        return np.concatenate(work.in_pieces(last - first, cost, lambda a, b: piece(first + a, first + b)))
+
+    cost = _seconds(problem, tiles.count, blocks.count)
+    return blocks.in_given_order(work.in_parts(len(blocks.order), cost, part))
+
+
+@compiled
+def _sum(
+    terms: _Terms,
+    tree: Tree,
+    queries: Floats,
+    scales: Floats,
+    skipped: Integers,
+    log_slack: float,
+    out: Floats,
+) -> None:
+    profile, dims = terms.profile, queries.shape[1]
+    h, spare = np.empty((_BLOCK, dims)), np.empty((2 + len(terms.parents), TILE))
+    horizon, home = np.empty(_BLOCK), np.empty(_BLOCK, np.int64)
+    waiting = np.empty((STACK + _BLOCK, 3), np.int64)  # A range of tiles, and the one query it is for, or -1.
+    for start in range(0, len(queries), _BLOCK):
+        size = min(_BLOCK, len(queries) - start)
+        waiting[0, 0], waiting[0, 1], waiting[0, 2], depth = 0, len(tree.tiles), -1, 1
+        for j in range(size):
+            for axis in range(dims):
+                h[j, axis] = terms.bandwidth[axis] * scales[start + j]
+            out[start + j, 0], horizon[j], home[j] = 0.0, 1 + 1e-12, -1
+            if not profile.compact:  # Each query first goes down to a near tile, which draws its horizon in.
+                out[start + j, 0], horizon[j] = np.inf, 1e308
+                waiting[depth, 0], waiting[depth, 1], waiting[depth, 2] = 0, len(tree.tiles), j
+                depth += 1
+        while depth:
+            depth -= 1
+            first, last, alone = waiting[depth, 0], waiting[depth, 1], waiting[depth, 2]
+            for j in range(max(alone, 0), size if alone < 0 else alone + 1):
+                query = queries[start + j]
+                nearest = remoteness(profile, tree.low, tree.high, node(first, last), query, h[j])
+                if nearest > horizon[j]:
+                    continue
+                if last - first > 1:
+                    depth = _descend(profile, tree, query, h[j], waiting, depth)
+                    break
+                if first != home[j]:
+                    tile, sums = tree.tiles[first], out[start + j]
+                    _add_tile(
+                        terms, tile, query, h[j], skipped[start + j] - tile * TILE, nearest, sums, spare
+                    )
+                    home[j] = home[j] if alone < 0 else first
+                    if not profile.compact and sums[1] > 0:
+                        horizon[j] = sums[0] + log_slack - math.log(sums[1])
+
+
+@inlined
+def _descend(profile: Profile, tree: Tree, query: Floats, h: Floats, waiting: Integers, depth: int) -> int:
+    """Put a range's halves in its place, the nearer on top. A query on its own takes only the nearer."""
+    first, last, alone = waiting[depth, 0], waiting[depth, 1], waiting[depth, 2]
+    middle = (first + last) // 2
+    left = remoteness(profile, tree.low, tree.high, node(first, middle), query, h)
+    left_is_nearer = left <= remoteness(profile, tree.low, tree.high, node(middle, last), query, h)
+    if alone < 0:
+        waiting[depth, 0], waiting[depth, 1] = (middle, last) if left_is_nearer else (first, middle)
+        depth += 1
+    waiting[depth, 0], waiting[depth, 1] = (first, middle) if left_is_nearer else (middle, last)
+    waiting[depth, 2] = alone
+    return depth + 1
+
+
+@inlined
+def _add_tile(
+    terms: _Terms, tile: int, query: Floats, h: Floats, skip: int, nearest: float, sums: Floats, spare: Floats
+) -> None:
+    """Add a tile's rows, but for row `skip`, to one query's shift and sums."""
+    columns, weights, products = terms.columns, terms.weights, spare[2:]
+    k = products[0]
+    if terms.profile.compact:
+        window(terms.profile, columns, tile, query, h, k, spare)
+        if 0 <= skip < TILE:
+            k[skip] = 0.0
+    else:
+        exponents(terms.profile, columns, tile, query, h, k)
+        if 0 <= skip < TILE:
+            k[skip] = np.inf
+        if nearest < sums[0] - _HEADROOM:
+            _follow_nearest(k, weights[tile, 0], sums)
+        exponentiate(k, sums[0])
+    for term in range(1, len(products)):
+        parent, axis = terms.parents[term], terms.axes[term]
+        centre, width = query[axis], h[axis]
+        for row in range(TILE):
+            scale = columns[tile, len(h), row] if columns.shape[1] > len(h) else 1.0
+            u = (columns[tile, axis, row] - centre) / (width * scale)
+            products[term, row] = products[parent, row] * u if k[row] > 0 else 0.0
+    for channel in range(weights.shape[1]):
+        for term in range(len(products)):
+            total = 0.0
+            for row in range(TILE):
+                total += weights[tile, channel, row] * products[term, row]
+            sums[1 + channel * len(products) + term] += total
+
+
+@inlined
+def _follow_nearest(exponents: Floats, weights: Floats, sums: Floats) -> None:
+    """Lower the shift to the least of these exponents. The copies that fill the last tile are struck out."""
+    least = sums[0]
+    for row in range(TILE):
+        exponents[row] = exponents[row] if weights[row] > 0 else np.inf
+    for row in range(TILE):
+        least = min(least, exponents[row])
+    if least < sums[0]:
+        rescale = math.exp(least - sums[0])
+        sums[0] = least
+        for index in range(1, len(sums)):
+            sums[index] *= rescale

@@ -1,0 +1,122 @@
+"""Exact nearest neighbours, with every row that ties at the k-th distance.
+
+Equal rows are one site with a count, so ties cost nothing and the answer does not depend on the rows' order.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from kde_core import work
+from kde_core.arrays import Floats, Integers
+from kde_core.inputs import extent
+from kde_core.sums.compiler import compiled_as_written
+from kde_core.sums.nearest import BLOCK, Layout, find_nearest
+from kde_core.sums.sieve import LANES
+from kde_core.sums.sites import Sites
+from kde_core.sums.tiles import Tiles
+
+_NEIGHBOURS_AT_ONCE = 1 << 16
+_LONGEST_EXPONENT = 490  # Sides are stretched to about 2^490, so that squares neither overflow nor underflow.
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """The sites nearest some `queries`, nearest first: (m, width), wide enough for all ties at the k-th row."""
+
+    queries: Integers
+    sites: Integers
+    distances: Floats
+    counts: Floats  # The number of rows at each of all the sites.
+
+    def shares(self, k: int, leave_out: bool = False) -> Floats:
+        """How much of one of the k places each row at a site takes: 1, 0, or between at the k-th distance.
+
+        With `leave_out` each query is a row, which takes no place: the share at its site is that of the others.
+        """
+        shares = np.zeros_like(self.distances)
+        _share_places(self.sites, self.distances, self.counts, float(k), float(leave_out), shares)
+        return shares
+
+    def radii(self, k: int) -> Floats:
+        """The distance to the k-th row."""
+        return self.distances[np.arange(len(self.sites)), np.count_nonzero(self.shares(k), axis=1) - 1]
+
+
+def rough_seconds(rows: int, queries: int, dims: int, k: int) -> float:
+    """What a search costs on one core, for `work.declare`."""
+    sieved = min(rows, 25 * k * 1.6 ** min(dims, 40))
+    return 1e-4 + 2e-7 * rows + queries * (k * (5e-8 + 3e-9 * dims) + sieved * (2e-10 + 2e-11 * dims))
+
+
+def search(
+    sites: Sites, at: Floats, k: int, reduce: Callable[[Neighbours], Floats], units: Floats | None = None
+) -> Floats:
+    """The rows that `reduce` makes of the k nearest rows to the points `at`, of shape (m, d), in their order.
+
+    Distances are Euclidean, in `units` on each axis if given. To leave one out, ask for k + 1. `reduce` runs
+    on several threads, for a few queries at a time, so memory does not grow with m times k.
+    """
+    units = np.ones(at.shape[1]) if units is None else units
+    stretch, zoom = _stretch(sites.points, at, units)
+    tiles = Tiles.of(sites.points, LANES, units)
+    blocks = tiles if at is sites.points else Tiles.of(at, BLOCK, units)
+    layout, counts = Layout.of(sites.points, tiles, stretch), sites.counts
+
+    def reduced(queries: Integers, width: int) -> Floats:
+        width = min(width, tiles.count)
+        if len(queries) > 1 and len(queries) * width > _NEIGHBOURS_AT_ONCE:
+            return np.concatenate([reduced(half, width) for half in np.array_split(queries, 2)])
+        places, squares = np.empty((len(queries), width), np.int64), np.empty((len(queries), width))
+        find_nearest(layout, at.take(queries, axis=0), places, squares)
+        found = Neighbours(queries, tiles.order.ravel().take(places), np.sqrt(squares) / zoom, counts)
+        rows = reduce(found)
+        # Where the last site still takes a share, more may tie with it.
+        unfinished = np.flatnonzero(found.shares(k)[:, -1]) if width < tiles.count else []
+        if len(unfinished):
+            rows[unfinished] = reduced(queries[unfinished], 3 * width)
+        return rows
+
+    def part(first: int, last: int) -> Floats:
+        queries = blocks.order.ravel()[first * BLOCK : min(last * BLOCK, len(at))]
+        cost = rough_seconds(tiles.count, len(queries), at.shape[1], k)
+        return np.concatenate(
+            work.in_pieces(last - first, cost, lambda a, b: reduced(queries[a * BLOCK : b * BLOCK], k + 1))
+        )
+
+    cost = rough_seconds(tiles.count, len(at), at.shape[1], k)
+    return blocks.in_given_order(work.in_parts(len(blocks.order), cost, part))
+
+
+def kth_distance(x: Floats, at: Floats, k: int, units: Floats | None = None) -> Floats:
+    """The distance from each point to its k-th nearest row."""
+    distinct = Sites.of(at)
+    return search(Sites.of(x), distinct.points, k, lambda found: found.radii(k), units)[distinct.of_row]
+
+
+def _stretch(points: Floats, at: Floats, units: Floats) -> tuple[Floats, float]:
+    """What offsets are multiplied by on each axis, and the power of two in that, which rounds nothing."""
+    ends = np.array([*extent(points), *extent(at)])
+    _, unit_exponents = np.frexp(units)
+    _, side_exponents = np.frexp(np.ptp(ends, axis=0))
+    exponent = _LONGEST_EXPONENT - (side_exponents - unit_exponents).max()
+    zoom = math.ldexp(1.0, int(min(exponent, 1000, 1000 + unit_exponents.min())))
+    return zoom / units, zoom
+
+
+@compiled_as_written
+def _share_places(
+    sites: Integers, distances: Floats, counts: Floats, k: float, absent: float, shares: Floats
+) -> None:
+    for query in range(len(sites)):
+        left, start, rows = k, 0, -absent
+        for rank in range(sites.shape[1]):
+            rows += counts[np.uint64(sites[query, rank])]
+            if rank + 1 == sites.shape[1] or distances[query, rank + 1] > distances[query, rank]:
+                for tied in range(start, rank + 1):
+                    shares[query, tied] = 1.0 if rows <= left else left / rows
+                left, start, rows = left - rows, rank + 1, 0.0
+                if left <= 0:
+                    break

@@ -185,7 +185,7 @@ def _roughness(x: Floats, h: Floats) -> Floats:
     for done, wider in enumerate(ROOT_2 * h):
         with work.stage(1 / (len(h) - done)):
             means.append(paths.sums(KernelSum(x, Queries(x), GAUSSIAN, np.array([wider]))).mean() / len(x))
-    return np.array(means) * normal_density(0.0, ROOT_2 * h)
+    return np.asarray(means * normal_density(0.0, ROOT_2 * h))
 
 
 def _estimates(x: Floats, points: Floats, h: Floats) -> Floats:

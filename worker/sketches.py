@@ -36,9 +36,9 @@ def spread(count: int, most: int) -> Integers:
     """One row from each of `most` even stretches, at offsets that no period in the data can follow."""
     if count <= most:
         return np.arange(count)
-    stretches: Integers = np.arange(most + 1) * count // most
+    stretches = np.arange(most + 1) * count // most
     offsets = np.arange(most) * GOLDEN_RATIO % 1
-    return stretches[:-1] + (offsets * np.diff(stretches)).astype(np.int64)
+    return np.asarray(stretches[:-1] + offsets * np.diff(stretches), dtype=np.int64)
 
 
 def rug_or_bars(arguments: Mapping[str, Any], shown: Floats) -> dict[str, Any]:

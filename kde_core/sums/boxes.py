@@ -14,12 +14,13 @@ import numpy as np
 from numpy.polynomial import chebyshev
 
 from kde_core import work
-from kde_core.arrays import Floats, Integers, read_only
+from kde_core.arrays import Floats, Integers
 from kde_core.sums.compiler import compiled, compiled_as_written, inlined
 from kde_core.sums.dozens import TERMS, load, plus, powers, store, zeros
 
-ROW_SECONDS = 2.5e-9
-UNWEIGHTED = read_only(np.empty((1, 0)))  # One channel in which every row counts once.
+ROW_SECONDS = 4e-9
+FARTHEST = 1e305  # Box widths from zero at which keys would overflow. Rows beyond are left out.
+UNWEIGHTED = np.empty((1, 0))  # One channel in which every row counts once.
 
 _ANGLES = np.pi * (np.arange(TERMS) + 0.5) / TERMS
 NODES = np.cos(_ANGLES) / 2
@@ -66,7 +67,7 @@ def collect(
     x: Floats, channels: Floats, width: float, low: float = -math.inf, high: float = math.inf
 ) -> Boxes:
     """Box the rows of `x` (n,) that lie in [low, high], under each of the weightings `channels` (c, n)."""
-    x, channels = read_only(x), read_only(channels)
+    low, high = max(low, -FARTHEST * width), min(high, FARTHEST * width)
 
     def piece(start: int, stop: int) -> list[tuple[Floats, Floats]]:
         found, capacity = [], min(_FIRST_CAPACITY, stop - start + 1)

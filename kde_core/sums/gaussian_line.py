@@ -11,9 +11,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from kde_core import work
-from kde_core.arrays import Floats, Integers, read_only
+from kde_core.arrays import Floats, Integers
 from kde_core.sums.boxes import (
+    FARTHEST,
     NODES,
+    ROW_SECONDS,
+    UNWEIGHTED,
     TO_CHEBYSHEV,
     TO_POWERS,
     Boxes,
@@ -26,11 +29,13 @@ from kde_core.sums.boxes import (
 )
 from kde_core.sums.compiler import compiled, compiled_as_written
 from kde_core.sums.dozens import TERMS, dot, load, plus, powers, store, zeros
+from kde_core.sums.problem import KernelSum
 
 REACH = 10.0  # Bandwidths beyond which a row is left out: the kernel has fallen to 2e-22 there.
 ROUNDING = 1e-14
 PRODUCT_SECONDS = 1.5e-8  # A dozen moments times a 12 x 12 table.
-QUERY_SECONDS = 3e-9
+QUERY_SECONDS = 5e-9
+SETUP_SECONDS = 3e-4
 
 
 @dataclass(frozen=True)
@@ -64,32 +69,52 @@ def tabulate(ratio: float, degree: int = 0, reach: float = REACH) -> Tables:
     return Tables(TO_POWERS.T @ series @ TO_POWERS, errors.max(axis=0))
 
 
-def line_sums(
-    x: Floats, channels: Floats, queries: Floats, bandwidth: float, degree: int = 0
-) -> tuple[Floats, Floats]:
-    """sum_i channels[c, i] u^k exp(-u^2 / 2), u = (x_i - q) / h, as (c, k, q); and an error bound per query.
+def is_plain_gaussian(problem: KernelSum, dims: int) -> bool:
+    """Whether this is a Gaussian sum in `dims` dimensions, with one bandwidth for all rows and queries."""
+    fixed = problem.row_scales is None and problem.query_scales is None
+    return problem.dims == dims and problem.kernel.gaussian and fixed
 
-    The bound is for the first channel, whose weights must not be negative, and is silent about rows beyond
-    REACH. `channels` may be `boxes.UNWEIGHTED`.
-    """
+
+def seconds(problem: KernelSum) -> float:
+    if not is_plain_gaussian(problem, dims=1):
+        return math.inf
+    queries, width = problem.queries.points[:, 0], box_width(problem.bandwidth[0])
+    low, high = float(queries.min()), float(queries.max())
+    if max(-low, high) > FARTHEST / 2 * width:
+        return math.inf
+    outputs = problem.channels * problem.terms
+    products = min(len(queries), (high - low) / width + 1) * min(len(problem.x), 6 * REACH) * outputs
+    linear = ROW_SECONDS * len(problem.x) * problem.channels + QUERY_SECONDS * len(queries) * outputs
+    return SETUP_SECONDS + linear + PRODUCT_SECONDS * products
+
+
+def evaluate(problem: KernelSum) -> tuple[Floats, Floats]:
+    """The sums, and for each query a bound on the error of any of them that the first channel weighs."""
+    x, queries, bandwidth = problem.x[:, 0], problem.queries.points[:, 0], float(problem.bandwidth[0])
+    channels = UNWEIGHTED if problem.weights is None else problem.weights
     width, margin = box_width(bandwidth), REACH * bandwidth
-    queries = read_only(queries)
     with work.stage(len(x) / (len(x) + 2 * len(queries))):
         boxes = collect(x, channels, width, float(queries.min()) - margin, float(queries.max()) + margin)
     with work.stage(0.3):
         targets = occupied(queries, width)
     with work.stage(0.3):
-        polynomials, bounds = expand(boxes, targets, tabulate(width / bandwidth, degree))
-    sums, errors = np.empty((len(channels) * (degree + 1), len(queries))), np.empty(len(queries))
+        polynomials, bounds = expand(boxes, targets, tabulate(width / bandwidth, problem.degree))
+    bounds += beyond_reach(problem, REACH)
+    sums, errors = np.empty((len(queries), problem.channels * problem.terms)), np.empty(len(queries))
     slots = _index(targets)
-    work.in_pieces(
-        len(queries),
-        QUERY_SECONDS * sums.size,
-        lambda start, stop: _evaluate(
-            queries, start, stop, 1 / width, targets, slots, polynomials, bounds, sums, errors
-        ),
-    )
-    return sums.reshape(len(channels), degree + 1, -1), errors
+
+    def piece(start: int, stop: int) -> None:
+        part = slice(start, stop)
+        _evaluate(queries[part], 1 / width, targets, slots, polynomials, bounds, sums[part], errors[part])
+
+    work.in_pieces(len(queries), QUERY_SECONDS * sums.size, piece)
+    return sums.reshape(len(queries), problem.channels, -1), errors
+
+
+def beyond_reach(problem: KernelSum, reach: float) -> float:
+    """The most that rows over `reach` bandwidths from a query add to a sum."""
+    total = len(problem.x) if problem.weights is None else float(problem.weights[0].sum())
+    return total * reach**problem.degree * math.exp(-(reach**2) / 2)
 
 
 def expand(boxes: Boxes, targets: Floats, tables: Tables) -> tuple[Floats, Floats]:
@@ -156,8 +181,6 @@ def _index(keys: Floats) -> Integers:
 @compiled_as_written
 def _evaluate(
     queries: Floats,
-    start: int,
-    stop: int,
     per_width: float,
     keys: Floats,
     slots: Integers,
@@ -166,11 +189,12 @@ def _evaluate(
     sums: Floats,
     errors: Floats,
 ) -> None:
-    for query in range(start, stop):
+    outputs = sums.shape[1]
+    for query in range(len(queries)):
         position = queries[query] * per_width
         key = np.floor(position)
         box = slots[slot_of(key, keys, slots)]
         terms = powers(position - key - 0.5)
-        for output in range(len(sums)):
-            sums[output, query] = dot(terms, load(polynomials, box * len(sums) + output))
+        for output in range(outputs):
+            sums[query, output] = dot(terms, load(polynomials, box * outputs + output))
         errors[query] = bounds[box]

@@ -1,0 +1,116 @@
+"""One axis of a sample in ascending order, and the statistics of it that selectors use."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from kde_core.arrays import Floats
+from kde_core.sums.gaps import nearest_gaps, spread_ties
+
+
+@dataclass(frozen=True)
+class Column:
+    """Ascending `values`, with positive `weights` of at most 1, or None for equal ones."""
+
+    values: Floats
+    weights: Floats | None = None
+
+    @classmethod
+    def of(cls, values: Floats, weights: Floats | None = None) -> "Column":
+        """From rows in any order."""
+        if weights is None:
+            return cls(np.sort(values))
+        order = np.argsort(values)
+        return cls(values[order], weights[order] / weights.max())
+
+    def between(self, start: int, stop: int) -> "Column":
+        """The rows from `start` up to `stop`."""
+        if stop - start == len(self.values):
+            return self
+        if self.weights is None:
+            return Column(self.values[start:stop])
+        return Column(self.values[start:stop], self.weights[start:stop] / self.weights[start:stop].max())
+
+    @cached_property
+    def total(self) -> float:
+        return float(len(self.values) if self.weights is None else self.weights.sum())
+
+    @cached_property
+    def n(self) -> float:
+        """Kish's effective number of rows."""
+        return self.total if self.weights is None else self.total**2 / float(np.square(self.weights).sum())
+
+    @property
+    def range(self) -> float:
+        return float(self.values[-1] - self.values[0])
+
+    @property
+    def has_spread(self) -> bool:
+        """Whether there are different values, and the weight is not all but wholly on one row."""
+        return self.range > 0 and self.n > 1 + 1e-9
+
+    @cached_property
+    def sd(self) -> float:
+        """The standard deviation, with divisor n - 1."""
+        if not self.has_spread:
+            return 0.0
+        # In units of the range, where no square overflows or vanishes.
+        deviations = self.values - self.values[len(self.values) // 2]
+        deviations /= self.range
+        deviations -= np.average(deviations, weights=self.weights)
+        variance = np.average(np.square(deviations, out=deviations), weights=self.weights)
+        return self.range * math.sqrt(variance * self.n / (self.n - 1))
+
+    @cached_property
+    def iqr(self) -> float:
+        return self.quantile(0.75) - self.quantile(0.25)
+
+    @cached_property
+    def mad(self) -> float:
+        """The median distance from the median."""
+        distances = self.values - self.quantile(0.5)
+        np.abs(distances, out=distances)
+        return median(distances) if self.weights is None else Column.of(distances, self.weights).quantile(0.5)
+
+    def quantile(self, share: float) -> float:
+        """R's type 7: the mean of the step quantile function over one effective row's stretch of weight."""
+        start = (self.n - 1) * share
+        if self.weights is None:
+            first = int(start)
+            inside = np.array([first + 1 - start, start - first])[: len(self.values) - first]
+        else:
+            first = int(np.searchsorted(self._ranks, start, side="right"))
+            last = int(np.searchsorted(self._ranks, start + 1))
+            inside = np.diff(np.minimum(self._ranks[first : last + 1], start + 1), prepend=start)
+        values = self.values[first : first + len(inside)]
+        return float(values[0] + np.sum(inside * (values - values[0])))
+
+    @cached_property
+    def gaps(self) -> Floats:
+        """Each row's distance to the nearest distinct value."""
+        return nearest_gaps(self.values)
+
+    def untied(self) -> tuple[Floats, Floats | None]:
+        """The values, with equal ones spread evenly over their gap, and the weights that go with them."""
+        weights = np.empty(0) if self.weights is None else self.weights.copy()
+        return spread_ties(self.values, self.gaps, weights), None if self.weights is None else weights
+
+    @cached_property
+    def _ranks(self) -> Floats:
+        """The weight up to and with each row, in effective rows."""
+        assert self.weights is not None
+        return np.cumsum(self.weights) * (self.n / self.total)
+
+
+def median(values: Floats) -> float:
+    """The median, by one partition of `values` in place: several times as fast as `np.median`."""
+    middle = len(values) // 2
+    values.partition(middle)
+    return float(values[middle] if len(values) % 2 else (values[:middle].max() + values[middle]) / 2)
+
+
+def axis_name(axis: int, dims: int) -> str:
+    """What messages call an axis."""
+    return "x" if dims == 1 else f"column {axis + 1} of x"

@@ -51,7 +51,8 @@ class CrossValidation:
             counted = np.flatnonzero(weights)
             means = _each(candidates, lambda h: np.sum(self._left_out_logs(h)[counted] * weights[counted]))
             means /= weights.sum()
-        return means - self.log_cell(candidates) - self._log_volume
+        scores: Floats = means - self.log_cell(candidates) - self._log_volume
+        return scores
 
     def squared_errors(self, candidates: Floats) -> Floats:
         """lscv at each candidate, times the product of its bandwidths, which alone may overflow."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from kde_core.arrays import Floats
 from kde_core.bandwidth.column import Column, median
+from kde_core.inputs import Sample
 from kde_core.problems import Notice
 
 PILE_ROWS = 5
@@ -25,6 +26,14 @@ def pile_ups(column: Column) -> tuple[int, int]:
     low, high = _pile(values, from_top=False), _pile(values, from_top=True)
     rest = column.between(low, len(values) - high) if low + high < len(values) else None
     return (low, high) if rest is not None and rest.has_spread else (0, 0)
+
+
+def sample_pile_ups(sample: Sample) -> tuple[int, int]:
+    """`pile_ups` of a one-dimensional sample, which is sorted only if an end is repeated."""
+    x = sample.x[:, 0]
+    if max(np.count_nonzero(x == end[0]) for end in (sample.low, sample.high)) < PILE_ROWS:
+        return 0, 0
+    return pile_ups(Column.of(x))
 
 
 def without_pile_ups(column: Column, name: str = "x") -> tuple[Column, tuple[Notice, ...]]:
@@ -51,8 +60,8 @@ def resolution(column: Column) -> float:
 def resolution_warning(step: float, name: str = "x") -> Notice:
     return Notice(
         "resolution",
-        f"The values of {name} lie about {step:.6g} apart. The bandwidth was held at that resolution, since a "
-        "smaller one would show each value as a peak.",
+        f"The values of {name} lie about {step:.6g} apart. The bandwidth was held at that resolution, since "
+        "a smaller one would show each value as a peak.",
     )
 
 

@@ -67,7 +67,9 @@ def select_bandwidth(
     if candidates is not None:
         method = "loo" if method == "auto" else method
         if method not in get_args(Criterion):
-            raise InputError("candidates", f"{method} takes no candidates. Leave them out, or use loo or lscv.")
+            raise InputError(
+                "candidates", f"{method} takes no candidates. Leave them out, or use loo or lscv."
+            )
         trials = as_list("candidates", candidates)
         trials = as_widths("candidates", trials, len(trials))
     (n, dims), count = rows.shape, None if trials is None else len(trials)
@@ -90,7 +92,12 @@ def choose_bandwidth(sample: Sample, kernel: Kernel, shape: Shape, method: Metho
 
 
 def selection_seconds(
-    rows: int, dims: int, kernel: Kernel, method: Method, weighted: bool = False, candidates: int | None = None
+    rows: int,
+    dims: int,
+    kernel: Kernel,
+    method: Method,
+    weighted: bool = False,
+    candidates: int | None = None,
 ) -> float:
     """What a selection costs on one core, for `work.declare`."""
     seconds = dims * ((1e-4 if method in RULES else 1e-3) + rows * (1.5e-7 if weighted else 3e-8))

@@ -1,11 +1,12 @@
 """The bandwidth that cross-validation prefers: which rows are scored, and where the search may go."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
-from kde_core.arrays import Floats
+from kde_core.arrays import Flags, Floats
 from kde_core.bandwidth import guards, rules
 from kde_core.bandwidth.column import Column, axis_name, median
 from kde_core.bandwidth.cross_validation import CrossValidation
@@ -13,6 +14,8 @@ from kde_core.bandwidth.search import Curve, search
 from kde_core.inputs import LARGEST, Sample
 from kde_core.kernels import KERNELS, Kernel, Shape
 from kde_core.problems import Notice
+from kde_core.sums.neighbours import kth_distance
+from kde_core.sums.sites import Sites
 
 Criterion = Literal["loo", "lscv"]
 
@@ -58,7 +61,7 @@ def cross_validate(
     if robust and criterion == "loo":
         isolated = _isolated(x, columns, np.maximum(reference, steps))
         if count := int(np.count_nonzero(isolated)):
-            validation = replace(validation, scored=1.0 - isolated)
+            validation = replace(validation, scored=np.where(isolated, 0.0, 1.0))
             warnings += (guards.isolation_warning(count),)
     widening = 1.0
     if criterion == "lscv" and not kernel.gaussian:
@@ -110,14 +113,22 @@ def _rows(
         low, high = np.array([axis.values[[0, -1]] for axis in trimmed]).T
         kept = ((low <= sample.x) & (sample.x <= high)).all(axis=1)
         x, weights = sample.x[kept], None if sample.weights is None else sample.weights[kept]
-        if len(x) and all(axis.has_spread for axis in (rest := [Column.of(axis, weights) for axis in x.T])):
+        rest = [Column.of(axis, weights) for axis in x.T] if len(x) else []
+        if rest and all(axis.has_spread for axis in rest):
             return x, weights, rest, warnings
     return sample.x, sample.weights, columns, ()
 
 
-def _isolated(x: Floats, columns: list[Column], units: Floats) -> Floats:
-    """Whether each row's nearest distinct row is beyond twice `units`, or twice the usual if that is more."""
-    return columns[0].gaps > guards.ISOLATION * units[0]
+def _isolated(x: Floats, columns: list[Column], units: Floats) -> Flags:
+    """Whether each row's nearest distinct row is beyond twice the diagonal of a box of sides `units`.
+
+    In many dimensions most rows are, so it must also be beyond twice the median such distance.
+    """
+    if len(columns) == 1:
+        return columns[0].gaps > guards.ISOLATION * float(units[0])
+    sites = Sites.of(x)
+    gaps = kth_distance(sites.points, sites.points, 2, units)[sites.of_row]
+    return gaps > guards.ISOLATION * max(math.sqrt(len(columns)), median(gaps.copy()))
 
 
 def _missing_warning(count: int, is_window_empty: bool) -> Notice:

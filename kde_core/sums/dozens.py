@@ -114,8 +114,8 @@ def dot(_: Any, left: Any, right: Any) -> Any:
 
     def emit(_context: Any, builder: Any, _: Any, arguments: Any) -> Any:
         four = _FOUR([-0.0] * 4)
-        for pair in zip(*(cgutils.unpack_tuple(builder, dozen) for dozen in arguments), strict=True):
-            four = _multiply_add(builder, *pair, four)
+        for left, right in zip(*(cgutils.unpack_tuple(builder, dozen) for dozen in arguments), strict=True):
+            four = _multiply_add(builder, left, right, four)
         two = builder.fadd(_lanes(builder, four, four, [0, 1]), _lanes(builder, four, four, [2, 3]))
         return builder.fadd(*(builder.extract_element(two, cgutils.int32_t(lane)) for lane in (0, 1)))
 

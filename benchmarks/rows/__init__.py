@@ -1,0 +1,1 @@
+"""The rows of the speed table. Each module here has `ROWS`, a dict from a name to a `harness.Row`."""

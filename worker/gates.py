@@ -22,7 +22,7 @@ class Gate:
     """One condition, with its columns found and its dates turned into numbers."""
 
     columns: tuple[Column, ...]
-    exclude: bool
+    invert: bool
     limits: tuple[float, float] | None = None
     values: list[Any] | None = None
     polygon: list[list[float]] | None = None
@@ -30,19 +30,19 @@ class Gate:
     @classmethod
     def of(cls, condition: Mapping[str, Any], dataset: Dataset, field: str) -> Self:
         """Check a condition against the dataset's description."""
-        exclude = condition.get("exclude", False)
+        invert = condition.get("invert", False)
         if "values" in condition:
             column = dataset.column(condition["column"], field)
             values = [_cell(value, column, f"{field}/values") for value in condition["values"]]
-            return cls((column,), exclude, values=values)
+            return cls((column,), invert, values=values)
         columns = tuple(dataset.numeric_column(name, field) for name in gated_names(condition))
         if "polygon" in condition:
-            return cls(columns, exclude, polygon=condition["polygon"])
+            return cls(columns, invert, polygon=condition["polygon"])
         low = _cell(condition.get("min", -math.inf), columns[0], f"{field}/min")
         high = _cell(condition.get("max", math.inf), columns[0], f"{field}/max")
         if low > high:
             raise InputError(field, "`min` is above `max`, so no row is between them. Swap them.")
-        return cls(columns, exclude, limits=(low, high))
+        return cls(columns, invert, limits=(low, high))
 
     def keeps(self, dataset: Dataset, cells: Mapping[Column, Array]) -> Flags:
         """Which rows pass, given the compensated and transformed cells of each column."""
@@ -58,7 +58,7 @@ class Gate:
             )
         else:
             inside = np.isin(values, self.values or ())
-        return ~inside if self.exclude else inside
+        return ~inside if self.invert else inside
 
 
 def _cell(value: Any, column: Column, field: str) -> Any:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from kde_core.problems import InputError, Notice
-from worker.datasets import Column, Dataset, Words, column_arrays, inline_names
+from worker.datasets import Array, Column, Dataset, Words, column_arrays, inline_names
 from worker.gates import gated_names
 from worker.selection import DATA_FIELDS, Selection, row_counts
 from worker.transforms import Axis, is_for_all
@@ -142,7 +142,8 @@ def _inline(request: Request) -> Dataset:
         raise InputError("x", "`x` is empty. Give at least one row.")
     cells = dict(zip(inline_names(x), x.reshape(len(x), -1).T, strict=True))
     cells |= {field: request[field] for field in DATA_FIELDS[1:] if request.get(field) is not None}
-    columns, arrays = [], {}
+    columns = []
+    arrays: dict[str, Array] = {}
     for place, (name, values) in enumerate(cells.items()):
         if values.shape != (len(x),):
             raise InputError(name, f"`{name}` needs one value for each of the {len(x):,} rows of `x`.")
@@ -160,5 +161,5 @@ def _digest(request: Request) -> str:
     for field in DATA_FIELDS:
         if (values := request.get(field)) is not None:
             digest.update(f"{field} {values.dtype.str} {values.shape}".encode())
-            digest.update(np.ascontiguousarray(values))
+            digest.update(np.ascontiguousarray(values).data)
     return digest.hexdigest()

@@ -132,7 +132,7 @@ class _Tally:
 
     def keep(self, rows: Flags, step: str) -> int:
         self.kept &= rows
-        lost = self.rows["used"] - int(np.count_nonzero(self.kept))
+        lost: int = self.rows["used"] - int(np.count_nonzero(self.kept))
         self.rows[step] += lost
         self.rows["used"] -= lost
         return lost
@@ -204,7 +204,7 @@ def _labels(dataset: Dataset, column: Column, cells: Array) -> Array:
                 f"{len(cells):,} labels of up to {longest:,} characters pass the limit of "
                 f"{MAX_LABEL_CHARACTERS:,} characters in all. Shorten them.",
             )
-        return np.array([words[code] for code in codes])[np.searchsorted(codes, cells)]
+        return np.array([words[code] for code in codes.tolist()])[np.searchsorted(codes, cells)]
     if cells.dtype.kind != "f":
         return cells
     if np.abs(cells).max() >= np.float64(EXACT_INTEGERS):

@@ -46,8 +46,8 @@ def forward(transform: Transform | None, values: ArrayLike) -> Floats:
                 return np.log10(numbers)
             case {"kind": "arcsinh", "cofactor": float(cofactor) | int(cofactor)}:
                 return np.arcsinh(numbers / cofactor)
-            case {"kind": "logicle", **parameters}:
-                return _logicle("logicle", numbers, parameters)
+            case {"kind": "logicle", "t": t, "w": w, "m": m, "a": a}:
+                return _logicle("logicle", numbers, t=t, w=w, m=m, a=a)
     return numbers
 
 
@@ -60,12 +60,12 @@ def inverse(transform: Transform | None, values: ArrayLike) -> Floats:
                 return np.power(10.0, numbers)
             case {"kind": "arcsinh", "cofactor": float(cofactor) | int(cofactor)}:
                 return np.sinh(numbers) * cofactor
-            case {"kind": "logicle", **parameters}:
-                return _logicle("logicle_inverse", numbers, parameters)
+            case {"kind": "logicle", "t": t, "w": w, "m": m, "a": a}:
+                return _logicle("logicle_inverse", numbers, t=t, w=w, m=m, a=a)
     return numbers
 
 
-def _logicle(function: str, numbers: Floats, parameters: Transform) -> Floats:
+def _logicle(function: str, numbers: Floats, **parameters: float) -> Floats:
     from flowutils import transforms
 
     finite = np.isfinite(numbers)

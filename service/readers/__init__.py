@@ -25,12 +25,11 @@ class Format:
     options: tuple[str, ...] = ()
 
 
-_CELL_OPTIONS = ("decimal", "date_order", "missing")
-_SHEET_OPTIONS = (*_CELL_OPTIONS, "header_row", "first_row", "last_row")
+_SHEET_OPTIONS = ("decimal", "date_order", "missing", "header_row", "first_row", "last_row")
 FORMATS = (
     Format("FCS", "fcs", rb"FCS\d\.\d ", (".fcs", ".lmd"), ("data_set",)),
     Format("NumPy", "npy", rb"\x93NUMPY", (".npy",)),
-    Format("Parquet", "parquet", rb"PAR1.{0,3}[\x00-\x08\x15]", (".parquet",), _CELL_OPTIONS),
+    Format("Parquet", "parquet", rb"PAR1.{0,3}[\x00-\x08\x15]", (".parquet",)),
     Format("xlsx", "xlsx", rb"PK\x03\x04", (".xlsx",), (*_SHEET_OPTIONS, "sheet")),
     Format("text", "delimited", rb"", (), (*_SHEET_OPTIONS, "encoding", "separator")),
 )

@@ -49,10 +49,8 @@ def interpret(
     """`row_of` gives the file's row for a place in the column."""
     if column.dtype.is_numeric():
         return Cells(name, column.to_numpy())
-    if column.dtype != pl.String:
-        return Cells(name, _days(column).to_numpy(), "date")
     text = column.str.strip_chars()
-    text = text.set(text.is_in(style.gaps), None)  # type: ignore[arg-type]
+    text = text.set(text.is_in(style.gaps), None)
     cells = text
     try:
         trial = _without_gaps(text.head(TRIAL_CELLS), style)
@@ -99,7 +97,7 @@ def _without_gaps(text: pl.Series, style: Style) -> pl.Series:
     if style.options.missing is not None:
         return text
     gaps = [*spelling.GAPS_AMONG_NUMBERS, *map(str.lower, spelling.GAPS)]
-    return text.set(text.str.to_lowercase().is_in(gaps).fill_null(False), None)  # type: ignore[arg-type]
+    return text.set(text.str.to_lowercase().is_in(gaps).fill_null(False), None)
 
 
 def _plain(cells: pl.Series) -> pl.Series | None:
@@ -156,7 +154,7 @@ def _read_with(decimal: Decimal, cells: pl.Series) -> pl.Series:
         | {spelling.MARKS[decimal]: "."}
     )
     numbers = cells.str.replace_many(list(changes), list(changes.values())).cast(pl.Float64, strict=False)
-    return numbers.set(~valid.fill_null(False), None)  # type: ignore[arg-type]
+    return numbers.set(~valid.fill_null(False), None)
 
 
 def _dates(cells: pl.Series, formats: dict[str, str], style: Style) -> pl.Series:
@@ -188,8 +186,8 @@ def _read_as(date: str, cells: pl.Series) -> pl.Series:
 
 
 def _parsed(cells: pl.Series, form: str) -> pl.Series:
-    return _days(cells.str.to_datetime(form, time_unit="us", strict=False, cache=False))
+    return in_days(cells.str.to_datetime(form, time_unit="us", strict=False, cache=False))
 
 
-def _days(moments: pl.Series) -> pl.Series:
+def in_days(moments: pl.Series) -> pl.Series:
     return moments.dt.epoch("us") / MICROSECONDS_A_DAY

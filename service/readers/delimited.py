@@ -14,7 +14,7 @@ import polars as pl
 from kde_core.problems import InputError, Notice
 from service.readers.cells import Style
 from service.readers.dialect import SEPARATORS, Dialect, lines
-from service.readers.layout import TYPICAL_ROWS, Layout, find_layout
+from service.readers.layout import TYPICAL_ROWS, Layout, find_layout, typical_cells
 from service.readers.limits import MAX_CELLS, MAX_ROWS, check_shape
 from service.readers.options import Options
 from service.readers.sheets import table_of
@@ -36,8 +36,8 @@ def read(path: Path, options: Options) -> Table:
         layout.warnings.append(
             Notice("row_names", "The header is one name short, so the rows' names come first.")
         )
-    cells = (cell for row in body[:: 1 + len(body) // TYPICAL_ROWS] for cell in row)
-    style = Style(options, options.decimal or likely_decimal(cells), dialect.separator == "semicolon")
+    decimal = options.decimal or likely_decimal(typical_cells(body))
+    style = Style(options, decimal, dialect.separator == "semicolon")
     count = None if options.last_row is None else max(0, options.last_row - layout.start)
 
     if _suits_polars(dialect, len(rows)):

@@ -1,14 +1,16 @@
 """Where the table is on a sheet of cells: past titles and notes, with a header of one row, two or none."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from kde_core.problems import InputError, Notice
 from service.readers.limits import check_shape
 from service.readers.options import Options
 from service.readers.spelling import is_gap, is_value
 
+T = TypeVar("T")
 Row = Sequence[str]
 
 SAMPLE_ROWS = 300  # How many rows a reader shows to `find_layout`, beyond any that the options pass over.
@@ -67,6 +69,11 @@ def find_layout(rows: Sequence[Row], options: Options) -> Layout:
         warnings.append(Notice("second_header", message))
     width = len(names) or max(map(len, rows[start:]), default=0)
     return Layout(_padded(names, width), _padded(labels, width), start, valued, warnings)
+
+
+def typical_cells(rows: Sequence[Sequence[T]]) -> Iterator[T]:
+    """The cells of a few rows, spread over `rows`."""
+    return (cell for row in rows[:: 1 + len(rows) // TYPICAL_ROWS] for cell in row)
 
 
 def shown(row: Row) -> str:

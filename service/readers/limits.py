@@ -9,6 +9,7 @@ MAX_NAME_CHARACTERS = 256
 MAX_HEADER_BYTES = 16 * 2**20  # An FCS TEXT segment, a Parquet footer, or one line of a text file.
 MAX_PARQUET_BYTES = 4 * 2**30  # Decompressed.
 MAX_XLSX_BYTES = 2**29  # Decompressed.
+MAX_XLSX_TEXT = 4 * 2**30  # Cells of shared text, times the longest such text.
 MAX_XLSX_CELLS = 10_000_000  # Each passes through a Python object.
 
 

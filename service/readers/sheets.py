@@ -23,8 +23,8 @@ def table_of(frame: pl.DataFrame, layout: Layout, style: Style) -> Table:
     empty = frame.select(pl.all_horizontal(pl.all().is_null())).to_series()
     end = _end(empty)
     if style.options.last_row is None and (footer := _footer(frame.head(end), layout)) < end:
-        cells = [str(cell) for cell in frame.row(footer) if cell is not None]
-        message = f"Skipped the notes or totals from row {layout.start + footer + 1:,} on: {shown(cells)}."
+        notes = [str(cell) for cell in frame.row(footer) if cell is not None]
+        message = f"Skipped the notes or totals from row {layout.start + footer + 1:,} on: {shown(notes)}."
         warnings.append(Notice("rows_below_table", f"{message} `last_row` says where the table ends."))
         end = _end(empty.head(footer))
     kept = ~empty.head(end)

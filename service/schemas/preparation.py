@@ -110,7 +110,7 @@ def _square(matrix: list[list[float]]) -> None:
         raise ValidationError("The matrix is in percent. Divide it by 100, so that its diagonal is 1.")
 
 
-def _matrix(**options: Any) -> fields.List[list[float] | None]:
+def _matrix(**options: Any) -> fields.List[Any]:
     return fields.List(
         fields.List(Number(validate=validate.Range(-MAX_SHARE, MAX_SHARE))),
         validate=[validate.Length(1, MAX_CHANNELS), _square],
@@ -150,12 +150,12 @@ class GateSchema(Schema):
         validate=validate.Length(3, MAX_CORNERS),
         metadata=_about("Corners in order. Rows inside or on an edge are kept.", [[0, 0], [4, 0], [2, 3]]),
     )
-    exclude = fields.Boolean(truthy={True}, falsy={False}, metadata=_about("Keep the other rows instead."))
+    invert = fields.Boolean(truthy={True}, falsy={False}, metadata=_about("Keep the other rows instead."))
 
     @validates_schema
     def check_form(self, data: dict[str, Any], **_: Any) -> None:
         forms = [{"column", *rest} for rest in (["min"], ["max"], ["min", "max"], ["values"])]
-        if data.keys() - {"exclude"} not in [*forms, {"columns", "polygon"}]:
+        if data.keys() - {"invert"} not in [*forms, {"columns", "polygon"}]:
             raise ValidationError(f"A condition is {self.__doc__}")
 
 
@@ -164,7 +164,7 @@ def _json_schema(field: fields.Field[Any]) -> dict[str, Any]:
     from apispec import APISpec
     from apispec.ext.marshmallow import MarshmallowPlugin
 
-    plugin = MarshmallowPlugin(schema_name_resolver=lambda _: None)
+    plugin = MarshmallowPlugin(schema_name_resolver=lambda _: "")
     APISpec("", "", "3.1.0", plugins=[plugin])
     assert plugin.converter
     described: dict[str, Any] = plugin.converter.field2property(field)

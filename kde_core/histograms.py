@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from kde_core import work
 from kde_core.arrays import Floats, Integers
+from kde_core.bandwidth.column import Column
 from kde_core.grid import MAX_GRID_POINTS
 from kde_core.inputs import Sample, as_rows, as_weights, as_whole, as_widths, read_sample
 from kde_core.problems import InputError, Notice
@@ -62,14 +63,9 @@ def histogram(
 
 
 def _default_width(sample: Sample) -> tuple[float, tuple[Notice, ...]]:
-    span, n = float(sample.high[0] - sample.low[0]), sample.effective_n
-    if sample.weights is None:
-        lower, upper = np.quantile(sample.x[:, 0], [0.25, 0.75])
-    else:
-        lower, upper = np.quantile(
-            sample.x[:, 0], [0.25, 0.75], weights=sample.weights, method="inverted_cdf"
-        )
-    width = 2 * float(upper - lower) / n ** (1 / 3)
+    column = Column.of(sample.x[:, 0], sample.weights)
+    span, n = column.range, column.n
+    width = 2 * column.iqr / n ** (1 / 3)
     finest = max(span / MAX_DEFAULT_BINS, FINEST * _rounding(sample.low[0], sample.high[0]))
     if width >= finest:
         return width, ()

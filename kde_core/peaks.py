@@ -12,6 +12,7 @@ import numpy as np
 
 from kde_core import work
 from kde_core.arrays import Floats, Integers
+from kde_core.bandwidth.column import Column
 from kde_core.inputs import Sample
 from kde_core.sums.tally import tally
 
@@ -170,15 +171,13 @@ def _mesh(sample: Sample, bandwidth: float, search: Search) -> Floats:
 
 def _crowded_cells(sample: Sample, bandwidth: float, search: Search) -> tuple[float, Floats]:
     """The cells, a bandwidth wide and counted from an origin, that hold enough weight to make a peak."""
-    order = None if sample.weights is None else np.argsort(sample.x[:, 0])
-    x = np.sort(sample.x[:, 0]) if order is None else sample.x[order, 0]
+    column = Column.of(sample.x[:, 0], sample.weights)
+    x = column.values
     origin = float(x[len(x) // 2])
     cells = np.floor((x - origin).clip(-1e300 * min(bandwidth, 1), 1e300 * min(bandwidth, 1)) / bandwidth)
     starts = np.flatnonzero(np.diff(cells, prepend=-np.inf))
-    if sample.weights is None:
-        loads = np.diff(starts, append=float(len(x)))
-    else:
-        loads = np.add.reduceat(sample.weights[order], starts)
+    weights = column.weights
+    loads = np.diff(starts, append=len(x)) if weights is None else np.add.reduceat(weights, starts)
     sought = (search.low - bandwidth <= x[starts]) & (x[starts] <= search.high + bandwidth)
     crowded = np.flatnonzero(loads >= search.prominence / 8 * loads.max(where=sought, initial=0))
     return origin, cells[starts[crowded[np.argsort(loads[crowded])[-MOST_CELLS:]]]]

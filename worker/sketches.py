@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from kde_core.arrays import Floats, Integers
+from kde_core.inputs import as_rows, as_weights, read_sample
 from kde_core.sums.tally import tally
 
 RUG_ROWS = 500  # More ticks than this merge into a bar, so a histogram takes their place.
@@ -48,12 +49,9 @@ def rug_or_bars(arguments: Mapping[str, Any], shown: Floats) -> dict[str, Any]:
         return few
     bars = min(MOST_BARS, round(4 * few["rows"] ** (1 / 3)))
     edges = _edges_between_values(np.unique(few["x"]), shown.min(), shown.max(), bars)
-    weights = arguments.get("weights")
-    if weights is not None:
-        weights = np.divide(weights, np.max(weights))
-    counts = tally(np.ravel(arguments["x"]), weights, edges)
-    total = few["rows"] if weights is None else weights.sum()
-    return {"edges": edges, "density": counts / total / np.diff(edges)}
+    sample = read_sample(as_rows("x", arguments["x"]), as_weights(arguments.get("weights"), len(arguments["x"])))
+    counts = tally(sample.x[:, 0], sample.weights, edges)
+    return {"edges": edges, "density": counts / sample.total / np.diff(edges)}
 
 
 def _edges_between_values(values: Floats, low: float, high: float, bars: int) -> Floats:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kde_core.arrays import Floats, read_only
+from kde_core.arrays import Floats
 from kde_core.sums.compiler import compiled_as_written
 
 SECONDS_PER_ROW = 2e-9
@@ -14,7 +14,7 @@ def tally(x: Floats, weights: Floats | None, edges: Floats) -> Floats:
     O(n) for even edges, O(n log bins) for any others. Edges must rise.
     """
     counts = np.zeros(len(edges) - 1)
-    _tally(read_only(x), read_only(np.empty(0) if weights is None else weights), read_only(edges), counts)
+    _tally(x, np.empty(0) if weights is None else weights, edges, counts)
     return counts
 
 

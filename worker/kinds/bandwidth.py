@@ -46,7 +46,7 @@ def curve(outcome: Outcome) -> curves.Curve | None:
     result = outcome.result
     if "scores" not in result:
         return None
-    axis = Axis("Bandwidth" if len(outcome.axes) == 1 else "Candidate")
+    axis = Axis(f"Bandwidth for {ticks.units_text(outcome.axes[0])}")
     label = SCORE_LABELS.get(result["method"], "Score")
     return curves.Curve(result["candidates"], result["scores"], axis, label, logarithmic=True)
 
@@ -57,8 +57,7 @@ def plot(figure: Figure, outcome: Outcome) -> None:
         panel = figure.subplots()
         curves.draw(panel, line)
         _frame_the_optimum(panel, line.y, highest=result["method"] == "loo")
-        if len(outcome.axes) == 1:
-            _mark_choices(panel, result)
+        _mark_choices(panel, result)
     else:
         panel = _plot_choices(figure, outcome)
     style.caption(panel, result, f"chosen by {result['method']}")
@@ -76,7 +75,7 @@ def _frame_the_optimum(panel: Axes, scores: Floats, highest: bool) -> None:
 
 
 def _mark_choices(panel: Axes, result: dict[str, Any]) -> None:
-    choices = {name: h for name, (h,) in _choices(result).items() if h > 0}
+    choices = {name: h[0] for name, h in _choices(result).items() if h[0] > 0}
     lines = [
         panel.axvline(h, color=style.ACCENT)
         if name == result["method"]

@@ -20,6 +20,7 @@ from kde_core.arrays import Floats
 T = TypeVar("T")
 Part = Callable[[int, int], Floats]
 
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 PIECE_SECONDS = 0.03  # How often long work reports, and so how soon it can be stopped.
 WORTH_A_THREAD = 3e-4  # Below this many seconds, waking a thread costs more than it saves.
 
@@ -35,7 +36,9 @@ class Cost:
 class Host:
     """Whoever runs an estimator. Override what you need; raise from any method to stop the work."""
 
-    threads = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    def threads(self) -> int:
+        """How many threads the work may use now."""
+        return CORES
 
     def admit(self, cost: Cost) -> None:
         """Hear the cost of a call whose options have been checked, before any work is done."""
@@ -120,7 +123,7 @@ def stage(share: float) -> Iterator[None]:
 
 def threads() -> int:
     """How many threads `in_pieces` will use."""
-    return _span().host.threads
+    return _span().host.threads()
 
 
 def in_pieces(count: int, seconds: float, piece: Callable[[int, int], T]) -> list[T]:
@@ -129,7 +132,7 @@ def in_pieces(count: int, seconds: float, piece: Callable[[int, int], T]) -> lis
     `seconds` is the rough cost of the whole on one core. `piece` should release the GIL.
     """
     span = _span()
-    lanes = span.host.threads if seconds > WORTH_A_THREAD else 1
+    lanes = span.host.threads() if seconds > WORTH_A_THREAD else 1
     pieces = max(1, min(count, lanes * math.ceil(seconds / PIECE_SECONDS / lanes)))
     waiting = deque(range(pieces))
     done: dict[int, T] = {}

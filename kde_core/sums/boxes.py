@@ -15,10 +15,10 @@ from numpy.polynomial import chebyshev
 
 from kde_core import work
 from kde_core.arrays import Floats, Integers
-from kde_core.sums.compiler import compiled, compiled_as_written, inlined
-from kde_core.sums.dozens import TERMS, load, plus, powers, store, zeros
+from kde_core.sums.compiler import compiled, compiled_as_written, inlined, inlined_as_written
+from kde_core.sums.dozens import TERMS, Dozen, empty_dozens, load, plus, powers, store, zeros
 
-ROW_SECONDS = 4e-9
+ROW_SECONDS = 3.5e-9
 FARTHEST = 1e305  # Box widths from zero at which keys would overflow. Rows beyond are left out.
 UNWEIGHTED = np.empty((1, 0))  # One channel in which every row counts once.
 
@@ -41,6 +41,7 @@ _HALVES = np.array(
 )
 
 _FIRST_CAPACITY = 1024
+_BLOCK = 256  # Rows go through three short loops a block at a time, which overlap better than one long one.
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # Multiplying by it spreads consecutive integers evenly.
 _WHOLE = 1.5 * 2.0**52  # Adding it moves a whole number into the low bits of its float.
 
@@ -70,14 +71,14 @@ def collect(
     low, high = max(low, -FARTHEST * width), min(high, FARTHEST * width)
 
     def piece(start: int, stop: int) -> list[tuple[Floats, Floats]]:
-        found, capacity = [], min(_FIRST_CAPACITY, stop - start + 1)
+        found, capacity = [], _FIRST_CAPACITY
         while True:
-            keys, moments = np.empty(capacity), np.empty((capacity, len(channels), TERMS))
+            keys, moments = np.empty(capacity), empty_dozens(capacity, len(channels))
             start, count = _fill(x, channels, start, stop, 1 / width, low, high, keys, moments)
             found.append((keys[:count], moments[:count]))
             if start == stop:
                 return found
-            capacity = min(8 * capacity, stop - start + 1)
+            capacity = min(8 * capacity, stop - start + _BLOCK)
 
     pieces = work.in_pieces(len(x), len(x) * ROW_SECONDS * (1 + len(channels)) / 2, piece)
     parts = [part for parts in pieces for part in parts]
@@ -88,9 +89,17 @@ def collect(
     return Boxes(width, keys, moments)
 
 
-def occupied(x: Floats, width: float) -> Floats:
-    """The ascending keys of the boxes that hold a row of `x`."""
-    return collect(x, np.empty((0, 0)), width).keys
+def occupied(x: Floats, width: float, low: float = -math.inf, high: float = math.inf) -> Floats:
+    """The ascending keys of the boxes that hold a row of `x` in [low, high]."""
+    return collect(x, np.empty((0, 0)), width, low, high).keys
+
+
+@inlined_as_written
+def locate(value: float, per_width: float) -> tuple[float, float]:
+    """The key of a value's box, and its offset there."""
+    position = value * per_width
+    key = np.floor(position)
+    return key, position - key - 0.5
 
 
 @inlined
@@ -116,6 +125,15 @@ def slot_of(key: float, keys: Floats, slots: Integers) -> np.uint64:
     return slot
 
 
+@compiled
+def hashed(keys: Floats) -> Integers:
+    """The slots in which `slot_of` finds these distinct keys."""
+    slots = empty_slots(len(keys))
+    for box in range(len(keys)):
+        slots[slot_of(keys[box], keys, slots)] = box
+    return slots
+
+
 @compiled_as_written
 def _fill(
     x: Floats,
@@ -129,35 +147,37 @@ def _fill(
     moments: Floats,
 ) -> tuple[int, int]:
     """Add rows until they or the room for boxes run out. Returns the next row and the count of boxes."""
-    slots, count = empty_slots(len(keys)), 0
-    depth, weighted = channels.shape[0], channels.shape[1] > 0
-    for row in range(np.uint64(start), np.uint64(stop)):
-        if not low <= x[row] <= high:
-            continue
-        position = x[row] * per_width
-        key = np.floor(position)
-        slot = slot_of(key, keys, slots)
-        box = slots[slot]
-        if box < 0:
-            if count == len(keys):
-                return np.int64(row), count  # type: ignore[return-value]
-            box = slots[slot] = count
-            keys[box] = key
-            count += 1
-            for channel in range(depth):
-                store(moments, box * depth + channel, zeros())
-        terms = powers(position - key - 0.5)
-        if weighted:
-            for channel in range(depth):
-                place = box * depth + channel
-                store(moments, place, plus(load(moments, place), channels[channel, row], terms))
-        elif depth:
-            store(moments, box, plus(load(moments, box), 1.0, terms))
-    return stop, count
+    slots, count, depth = empty_slots(len(keys)), 0, len(channels)
+    row_keys, offsets, boxes = np.empty(_BLOCK), np.empty(_BLOCK), np.empty(_BLOCK, np.int64)
+    while start < stop and count + _BLOCK <= len(keys):
+        size, known = min(_BLOCK, stop - start), count
+        for row in range(size):
+            value = x[np.uint64(start + row)]
+            key, offsets[row] = locate(value, per_width)
+            row_keys[row] = key if (low <= value) & (value <= high) else math.inf
+        for row in range(size):
+            key, box = row_keys[row], -1
+            if key < math.inf:
+                slot = slot_of(key, keys, slots)
+                if slots[slot] < 0:
+                    slots[slot], keys[count] = count, key
+                    count += 1
+                box = slots[slot]
+            boxes[row] = box
+        for place in range(known * depth, count * depth):
+            store(moments, place, zeros())
+        for channel in range(depth):
+            for row in range(size):
+                if boxes[row] >= 0:
+                    weight = channels[channel, np.uint64(start + row)] if channels.shape[1] else 1.0
+                    place = boxes[row] * depth + channel
+                    store(moments, place, plus(load(moments, place), weight, powers(offsets[row])))
+        start += size
+    return start, count
 
 
 @inlined
-def times(numbers: Floats, place: int, matrices: Floats, matrix: int):  # type: ignore[no-untyped-def]
+def times(numbers: Floats, place: int, matrices: Floats, matrix: int) -> Dozen:
     """The dozen at `place` of the flat array `numbers`, times one of some 12 x 12 `matrices`."""
     product = zeros()
     for term in range(TERMS):
@@ -165,6 +185,19 @@ def times(numbers: Floats, place: int, matrices: Floats, matrix: int):  # type: 
             product, numbers[np.uint64(place * TERMS + term)], load(matrices, matrix * TERMS + term)
         )
     return product
+
+
+@inlined
+def add_outer(matrices: Floats, matrix: int, weight: float, offset: float, dozen: Dozen) -> None:
+    """Add weight * offset^k * dozen to row k of one of some 12 x 12 `matrices`."""
+    fourth = (offset * offset) * (offset * offset)
+    for first in range(4):
+        factor = weight
+        for term in range(first, TERMS, 4):
+            place = matrix * TERMS + term
+            store(matrices, place, plus(load(matrices, place), factor, dozen))
+            factor *= fourth
+        weight *= offset
 
 
 @compiled

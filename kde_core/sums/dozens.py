@@ -5,14 +5,19 @@ LLVM, which fits them to whatever registers the processor has. They exist only i
 `place` counts dozens from the start of a contiguous array, whatever its shape, and is not checked.
 """
 
+import math
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 
+from kde_core.arrays import Floats
+
 TERMS = 12
+Dozen = Any  # Only Numba knows this type.
 
 # Three vectors of four, since LLVM takes one vector of twelve apart at every branch.
 _FOUR = ir.VectorType(ir.DoubleType(), 4)
@@ -28,6 +33,13 @@ _DOZEN = _DozenType("dozen")
 extending.register_model(_DozenType)(
     lambda manager, kind: extending.models.PrimitiveModel(manager, kind, _FOURS)
 )
+
+
+def empty_dozens(*shape: int) -> Floats:
+    """An array of shape (*shape, 12) in which no vector straddles two cache lines, which would slow it."""
+    room = np.empty(math.prod(shape) * TERMS + 4)
+    start = -room.ctypes.data % 32 // 8
+    return room[start : start - 4].reshape(*shape, TERMS)
 
 
 def _addresses(context: Any, builder: Any, kind: Any, array: Any, place: Any) -> list[Any]:

@@ -1,12 +1,10 @@
 """Gaussian sums on a line in time linear in the rows and the queries: a fast Gauss transform.
 
-Between a box of rows and a box of queries the kernel is replaced by the polynomial, of degree 11 in both
-offsets, that meets it at Chebyshev nodes. Moments in, one polynomial per box of queries out. With boxes at
-most h / 2 wide a row's term is off by under 1e-14 of the kernel's peak, and 1e-8 of itself out to 8 h.
+The moments of the rows' boxes, times the kernel's tables, give one polynomial for each box of queries. With
+boxes at most h / 2 wide, a row's term is off by under 1e-14 of the kernel's peak, and 1e-8 of itself at 8 h.
 """
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,65 +12,30 @@ from kde_core import work
 from kde_core.arrays import Floats, Integers
 from kde_core.sums.boxes import (
     FARTHEST,
-    NODES,
     ROW_SECONDS,
-    TO_CHEBYSHEV,
-    TO_POWERS,
     UNWEIGHTED,
     Boxes,
     collect,
-    empty_slots,
+    hashed,
+    locate,
     occupied,
     slot_of,
     times,
     width_below,
 )
-from kde_core.sums.compiler import compiled, compiled_as_written
+from kde_core.sums.compiler import compiled_as_written
 from kde_core.sums.dozens import TERMS, dot, load, plus, powers, store, zeros
+from kde_core.sums.gaussian_tables import PRODUCT_SECONDS, Tables, beyond_reach, is_plain_gaussian, tabulate
 from kde_core.sums.problem import KernelSum
 
 REACH = 10.0  # Bandwidths beyond which a row is left out: the kernel has fallen to 2e-22 there.
-ROUNDING = 1e-14
-PRODUCT_SECONDS = 1.5e-8  # A dozen moments times a 12 x 12 table.
 QUERY_SECONDS = 5e-9
 SETUP_SECONDS = 3e-4
-
-
-@dataclass(frozen=True)
-class Tables:
-    """u^k exp(-u^2 / 2), for u = (row - query) / h, as polynomials in the offsets of the row and the query.
-
-    `coefficients` is (k, lag, power of the row's offset, power of the query's), the lags from the query's box
-    to the row's running from -lags to lags. `errors` (lag,) bounds the error of one row of weight 1.
-    """
-
-    coefficients: Floats
-    errors: Floats
 
 
 def box_width(bandwidth: float) -> float:
     """The width of the boxes that serve this bandwidth."""
     return width_below(bandwidth / 2)
-
-
-def tabulate(ratio: float, degree: int = 0, reach: float = REACH) -> Tables:
-    """The tables for k up to `degree`, for boxes `ratio` bandwidths wide."""
-    lags = math.ceil(reach / ratio)
-    u = (np.arange(-lags, lags + 1.0)[:, None, None] + (NODES[:, None] - NODES)) * ratio
-    values = np.empty((degree + 1, *u.shape))
-    np.exp(-0.5 * u * u, out=values[0])
-    for k in range(degree):
-        np.multiply(values[k], u, out=values[k + 1])
-    series = TO_CHEBYSHEV.T @ values @ TO_CHEBYSHEV
-    # The series falls over tenfold a term, so its last term along one offset outweighs all that both drop.
-    errors = np.abs(series[:, :, -1]).sum(axis=2) + ROUNDING * np.abs(series[:, :, 0]).sum(axis=2)
-    return Tables(TO_POWERS.T @ series @ TO_POWERS, errors.max(axis=0))
-
-
-def is_plain_gaussian(problem: KernelSum, dims: int) -> bool:
-    """Whether this is a Gaussian sum in `dims` dimensions, with one bandwidth for all rows and queries."""
-    fixed = problem.row_scales is None and problem.query_scales is None
-    return problem.dims == dims and problem.kernel.gaussian and fixed
 
 
 def seconds(problem: KernelSum) -> float:
@@ -98,10 +61,10 @@ def evaluate(problem: KernelSum) -> tuple[Floats, Floats]:
     with work.stage(0.3):
         targets = occupied(queries, width)
     with work.stage(0.3):
-        polynomials, bounds = expand(boxes, targets, tabulate(width / bandwidth, problem.degree))
+        polynomials, bounds = expand(boxes, targets, tabulate(width / bandwidth, REACH, problem.degree))
     bounds += beyond_reach(problem, REACH)
     sums, errors = np.empty((len(queries), problem.channels * problem.terms)), np.empty(len(queries))
-    slots = _index(targets)
+    slots = hashed(targets)
 
     def piece(start: int, stop: int) -> None:
         part = slice(start, stop)
@@ -109,12 +72,6 @@ def evaluate(problem: KernelSum) -> tuple[Floats, Floats]:
 
     work.in_pieces(len(queries), QUERY_SECONDS * sums.size, piece)
     return sums.reshape(len(queries), problem.channels, -1), errors
-
-
-def beyond_reach(problem: KernelSum, reach: float) -> float:
-    """The most that rows over `reach` bandwidths from a query add to a sum."""
-    total = len(problem.x) if problem.weights is None else float(problem.weights[0].sum())
-    return total * reach**problem.degree * math.exp(-(reach**2) / 2)
 
 
 def expand(boxes: Boxes, targets: Floats, tables: Tables) -> tuple[Floats, Floats]:
@@ -170,14 +127,6 @@ def _translate(
         bounds[target] = bound
 
 
-@compiled
-def _index(keys: Floats) -> Integers:
-    slots = empty_slots(len(keys))
-    for box, key in enumerate(keys):
-        slots[slot_of(key, keys, slots)] = box
-    return slots
-
-
 @compiled_as_written
 def _evaluate(
     queries: Floats,
@@ -191,10 +140,9 @@ def _evaluate(
 ) -> None:
     outputs = sums.shape[1]
     for query in range(len(queries)):
-        position = queries[query] * per_width
-        key = np.floor(position)
+        key, offset = locate(queries[query], per_width)
         box = slots[slot_of(key, keys, slots)]
-        terms = powers(position - key - 0.5)
+        terms = powers(offset)
         for output in range(outputs):
             sums[query, output] = dot(terms, load(polynomials, box * outputs + output))
         errors[query] = bounds[box]

@@ -14,7 +14,8 @@ from kde_core.arrays import Floats
 from kde_core.sums.boxes import BINOMIALS, NODES, TO_CHEBYSHEV, TO_POWERS, Boxes, collect
 from kde_core.sums.compiler import compiled
 from kde_core.sums.dozens import TERMS, load, plus, store
-from kde_core.sums.gaussian_line import PRODUCT_SECONDS, REACH, box_width
+from kde_core.sums.gaussian_line import REACH, box_width
+from kde_core.sums.gaussian_tables import PRODUCT_SECONDS
 
 _LAGS = round(4 * REACH)  # A box is at least a quarter of a bandwidth wide.
 _DISTANCES = (np.arange(_LAGS + 1.0)[:, None] + 2 * NODES).ravel()  # In box widths.

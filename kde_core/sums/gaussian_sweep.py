@@ -11,10 +11,11 @@ import numpy as np
 
 from kde_core import work
 from kde_core.arrays import Floats, Integers
-from kde_core.sums.boxes import NODES, TO_CHEBYSHEV, TO_POWERS, UNWEIGHTED, Boxes, collect, times
+from kde_core.sums.boxes import NODES, TO_CHEBYSHEV, TO_POWERS, UNWEIGHTED, Boxes, collect, locate, times
 from kde_core.sums.compiler import compiled_as_written
 from kde_core.sums.dozens import TERMS, dot, load, powers, store
-from kde_core.sums.gaussian_line import box_width, expand, tabulate
+from kde_core.sums.gaussian_line import REACH, box_width, expand
+from kde_core.sums.gaussian_tables import tabulate
 
 TOLERANCE = 1e-10  # Of one row's logarithm.
 CROWDED = 2 * TERMS  # With fewer rows than this, visiting them is as quick.
@@ -44,7 +45,7 @@ def left_out_log_sums(x: Floats, scored: Floats | None, bandwidths: Floats) -> F
 
 def _total(x: Floats, scored: Floats, boxes: Boxes, marked: Boxes, bandwidth: float) -> float:
     with work.stage(0.7):
-        polynomials, bounds = expand(boxes, boxes.keys, tabulate(boxes.width / bandwidth))
+        polynomials, bounds = expand(boxes, boxes.keys, tabulate(boxes.width / bandwidth, REACH))
     edges = np.zeros(len(boxes.keys) + 1, np.int64)
     np.cumsum(boxes.moments[:, 0, 0].astype(np.int64), out=edges[1:])
 
@@ -80,8 +81,7 @@ def _log_sums(
         for row in range(edges[box], edges[box + 1]):
             if len(scored) and not scored[row]:
                 continue
-            position = x[row] * per_width
-            others = dot(polynomial, powers(position - np.floor(position) - 0.5)) - 1
+            others = dot(polynomial, powers(locate(x[row], per_width)[1])) - 1
             is_exact = others * TOLERANCE > bounds[box]
             total += math.log(others) if is_exact else _isolated_log_sum(x, row, bandwidth)
     return total

@@ -11,10 +11,10 @@ import numpy as np
 from kde_core import work
 from kde_core.arrays import Floats
 from kde_core.kernels import Kernel
-from kde_core.sums import direct, gaussian_line
+from kde_core.sums import direct, gaussian_grid, gaussian_line, gaussian_plane
 from kde_core.sums.problem import FastPath, KernelSum
 
-FAST_PATHS: tuple[FastPath, ...] = (gaussian_line,)
+FAST_PATHS: tuple[FastPath, ...] = (gaussian_line, gaussian_grid, gaussian_plane,)
 
 TOLERANCE = 5e-9  # Half of what is promised for a density.
 LOG_TOLERANCE = 5e-7  # And for its logarithm.

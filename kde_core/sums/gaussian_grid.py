@@ -1,0 +1,166 @@
+"""Gaussian sums on a grid in the plane, in time linear in the rows.
+
+The kernel is a product over the axes. So the rows are taken one strip of boxes at a time: the strip's 12 x 12
+moments are summed onto the grid's second axis, and that is spread over the grid lines near the strip. Only
+one strip's moments ever exist. A row's term is off by under 3e-10 of the kernel's peak.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from kde_core import work
+from kde_core.arrays import Flags, Floats, Integers
+from kde_core.sums.boxes import UNWEIGHTED, add_outer, hashed, locate, slot_of, times, width_below
+from kde_core.sums.compiler import compiled, inlined
+from kde_core.sums.dozens import TERMS, dot, empty_dozens, load, plus, powers, store, zeros
+from kde_core.sums.gaussian_tables import PRODUCT_SECONDS, beyond_reach, is_plain_gaussian, tabulate
+from kde_core.sums.grouping import group
+from kde_core.sums.problem import KernelSum
+
+REACH = 9.0  # The kernel has fallen to 3e-18 there.
+WIDEST_BOX = 1.25  # In bandwidths.
+LONGEST_AXIS = 4096  # A strip's moments take up to 35 kB for each point of an axis.
+ROW_SECONDS = 2e-8
+_BLOCK = 256
+
+
+class _Axis(NamedTuple):
+    """The boxes `keys` within reach of a grid's axis.
+
+    Grid point g sees the boxes from `first[g]` on, one for each lag. `factors` (point, lag, 12) is the kernel
+    as a polynomial in the offset of a row there; `peaks` and `errors` (lag,) bound it and its error.
+    """
+
+    width: float
+    keys: Floats
+    slots: Integers
+    first: Integers
+    factors: Floats
+    peaks: Floats
+    errors: Floats
+
+    @classmethod
+    def of(cls, points: Floats, bandwidth: float) -> "_Axis":
+        width = width_below(WIDEST_BOX * bandwidth)
+        tables = tabulate(width / bandwidth, REACH)
+        span, own = len(tables.peaks), np.floor(points / width)
+        keys = np.unique(np.unique(own)[:, None] + (np.arange(span) - span // 2))
+        offset_powers = np.vander(points / width - own - 0.5, TERMS, increasing=True)
+        factors = empty_dozens(len(points), span)
+        np.matmul(offset_powers, tables.coefficients[0].swapaxes(1, 2), out=factors.swapaxes(0, 1))
+        first = np.searchsorted(keys, own - span // 2)
+        return cls(width, keys, hashed(keys), first, factors, tables.peaks, tables.errors)
+
+
+def seconds(problem: KernelSum) -> float:
+    axes = problem.queries.axes
+    if axes is None or not is_plain_gaussian(problem, dims=2) or problem.channels * problem.terms > 1:
+        return math.inf
+    widths = [width_below(WIDEST_BOX * bandwidth) for bandwidth in problem.bandwidth]
+    for axis, width in zip(axes, widths, strict=True):
+        if len(axis) > LONGEST_AXIS or max(-axis[0], axis[-1]) > 2.0**52 * width:
+            return math.inf
+    span = 2 * REACH / WIDEST_BOX
+    strips = min(len(problem.x), span * len(axes[0]), (axes[0][-1] - axes[0][0]) / widths[0] + span)
+    products = min(strips, len(problem.x) * span / len(axes[1])) * span * len(axes[1])
+    return float(6e-4 + ROW_SECONDS * len(problem.x) + PRODUCT_SECONDS * (products + len(problem.queries)))
+
+
+def evaluate(problem: KernelSum) -> tuple[Floats, Floats]:
+    """The sums, and a bound on the error of each."""
+    assert problem.queries.axes is not None
+    across, along = map(_Axis.of, problem.queries.axes, problem.bandwidth.tolist())
+    weights = (UNWEIGHTED if problem.weights is None else problem.weights)[0]
+    with work.stage(0.3):
+        rows, edges = group(problem.x, 0, across.width, across.keys, np.arange(len(problem.x)))
+    sums, errors = totals = np.zeros((2, *problem.queries.shape))
+
+    def piece(start: int, stop: int) -> tuple[int, Floats]:
+        """The first grid line that these rows reach, and their sums and errors from there on."""
+        first_strip, last_strip = np.searchsorted(edges, [start, stop - 1], side="right") - 1
+        low, high = np.searchsorted(across.first, [first_strip - len(across.peaks), last_strip], side="right")
+        slab = np.zeros((2, high - low, len(along.first)))
+        _add_strips(problem.x, weights, rows, edges.clip(start, stop), across, along, low, slab)
+        return low, slab
+
+    for low, slab in work.in_pieces(len(rows), seconds(problem), piece):
+        totals[:, low : low + slab.shape[1]] += slab
+    errors += beyond_reach(problem, REACH)
+    return sums.reshape(-1, 1, 1), errors.ravel()
+
+
+@compiled
+def _add_strips(
+    x: Floats,
+    weights: Floats,
+    rows: Integers,
+    edges: Integers,
+    across: _Axis,
+    along: _Axis,
+    low: int,
+    slab: Floats,
+) -> None:
+    """Add the sums and the errors of the strips between `edges` to the grid lines from `low` on."""
+    boxes, points = len(along.keys), len(along.first)
+    moments, filled = np.empty((boxes, TERMS, TERMS)), np.empty(boxes, np.bool_)
+    profile, bounds = np.empty((points, TERMS)), np.empty((2, points))
+    for strip in range(len(edges) - 1):
+        if edges[strip] == edges[strip + 1]:
+            continue
+        _box_strip(x, weights, rows[edges[strip] : edges[strip + 1]], across, along, moments, filled)
+        _sum_along(along, moments, filled, profile, bounds)
+        for line in range(slab.shape[1]):
+            lag = strip - across.first[low + line]
+            if 0 <= lag < len(across.peaks):
+                factor = load(across.factors, (low + line) * len(across.peaks) + lag)
+                for point in range(points):
+                    slab[0, line, point] += dot(factor, load(profile, point))
+                peak, error = across.peaks[lag], across.errors[lag]
+                for point in range(points):
+                    slab[1, line, point] += error * bounds[0, point] + peak * bounds[1, point]
+
+
+@inlined
+def _box_strip(
+    x: Floats, weights: Floats, rows: Integers, across: _Axis, along: _Axis, moments: Floats, filled: Flags
+) -> None:
+    """The moments (box, power along, power across) of a strip's rows, valid where `filled`."""
+    keys, slots, per_across, per_along = along.keys, along.slots, 1 / across.width, 1 / along.width
+    block, boxes = np.empty((3, _BLOCK)), np.empty(_BLOCK, np.int64)
+    for box in range(len(filled)):
+        filled[box] = False
+    for start in range(0, len(rows), _BLOCK):
+        size = min(_BLOCK, len(rows) - start)
+        for index in range(size):  # On its own, this loop has many reads from memory under way at once.
+            row = np.uint64(rows[np.uint64(start + index)])
+            block[0, index], block[1, index] = x[row, 0], x[row, 1]
+            block[2, index] = weights[row] if len(weights) else 1.0
+        for index in range(size):
+            block[0, index] = locate(block[0, index], per_across)[1]
+            key, block[1, index] = locate(block[1, index], per_along)
+            box = boxes[index] = slots[slot_of(key, keys, slots)]
+            if box >= 0 and not filled[box]:
+                filled[box] = True
+                for term in range(TERMS):
+                    store(moments, box * TERMS + term, zeros())
+        for index in range(size):
+            if boxes[index] >= 0:
+                add_outer(moments, boxes[index], block[2, index], block[1, index], powers(block[0, index]))
+
+
+@inlined
+def _sum_along(along: _Axis, moments: Floats, filled: Flags, profile: Floats, bounds: Floats) -> None:
+    """At each grid point, the strip's moments across, weighed by the kernel along; and their bounds."""
+    span, factors = len(along.peaks), along.factors.reshape(-1)
+    for point in range(len(along.first)):
+        total, peak, error = zeros(), 0.0, 0.0
+        for lag in range(span):
+            box = along.first[point] + lag
+            if filled[box]:
+                total = plus(total, 1.0, times(factors, point * span + lag, moments, box))
+                peak += moments[box, 0, 0] * along.peaks[lag]
+                error += moments[box, 0, 0] * along.errors[lag]
+        store(profile, point, total)
+        bounds[0, point], bounds[1, point] = peak, error

@@ -1,0 +1,289 @@
+"""Gaussian sums at any points in the plane, in time linear in the rows and the queries.
+
+Rows and queries are sorted into cells, strip by strip. The kernel is a product over the axes, so for a cell
+of queries each nearby strip is first summed along its length, and those sums then across. Neighbouring
+cells share the first step. A cell of few rows or queries keeps them as they are, which costs less time and
+memory than 144 moments. A row's term is off by under 2e-11 of the kernel's peak.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from kde_core import work
+from kde_core.arrays import Floats, Integers
+from kde_core.inputs import extent
+from kde_core.sums.boxes import FARTHEST, UNWEIGHTED, add_outer, locate, occupied, times, width_below
+from kde_core.sums.compiler import compiled, compiled_as_written, inlined, inlined_as_written
+from kde_core.sums.dozens import TERMS, dot, empty_dozens, load, plus, powers, store, zeros
+from kde_core.sums.gaussian_grid import REACH
+from kde_core.sums.gaussian_tables import Tables, beyond_reach, is_plain_gaussian, tabulate
+from kde_core.sums.grouping import group
+from kde_core.sums.problem import KernelSum, monomials
+
+CROWDED = 8
+ROW_SECONDS = 5e-8
+CELL_SECONDS = 4e-6
+
+
+class _Cells(NamedTuple):
+    """Points in order of their box on one axis, the strip, and within it of their box on the other."""
+
+    order: Integers  # Which point stands in each place.
+    offsets: Floats  # (places, 2)
+    edges: Integers  # Between the cells, in places.
+    keys: Floats  # (cells, 2)
+    strips: Integers  # Between the strips, in cells.
+
+    @classmethod
+    def of(cls, points: Floats, widths: list[float], keys: list[Floats], strip_axis: int) -> "_Cells":
+        order = np.arange(len(points))
+        for axis in (1 - strip_axis, strip_axis):
+            with work.stage(0.4):
+                order, _ = group(points, axis, widths[axis], keys[axis], order)
+        offsets = points.take(order, axis=0)
+        edges, cell_keys = _cut(offsets, 1 / widths[0], 1 / widths[1])
+        strips = np.flatnonzero(np.diff(cell_keys[:, strip_axis], prepend=-np.inf, append=np.inf))
+        return cls(order, offsets, edges, cell_keys, strips)
+
+
+class _Rows(NamedTuple):
+    """The rows in strips along the first axis. A crowded cell has its `moments` at `homes[cell]`, else -1."""
+
+    cells: _Cells
+    weights: Floats  # (channels, places), or UNWEIGHTED
+    homes: Integers
+    moments: Floats  # (crowded cells, channels, power on the second axis, power on the first)
+
+
+def seconds(problem: KernelSum) -> float:
+    if not is_plain_gaussian(problem, dims=2):
+        return math.inf
+    (low, high), widths = _extent(problem), _widths(problem)
+    if any(max(-low[axis], high[axis]) > FARTHEST / 2 * widths[axis] for axis in (0, 1)):
+        return math.inf
+    area = math.prod((high[axis] - low[axis]) / widths[axis] + 1 for axis in (0, 1))
+    rows, queries = len(problem.x), len(problem.queries)
+    cells = min(area, queries / 4) * min(1.0, rows / 200)
+    return 1e-3 + (ROW_SECONDS * (rows + queries) + CELL_SECONDS * cells) * problem.channels * problem.terms
+
+
+def evaluate(problem: KernelSum) -> tuple[Floats, Floats]:
+    """The sums, and for each query a bound on the error of any of them that the first channel weighs."""
+    points, widths = problem.queries.points, _widths(problem)
+    ratios = widths / problem.bandwidth
+    along, across = (tabulate(ratio, REACH, problem.degree) for ratio in ratios)
+    with work.stage(0.3):
+        rows = _box_rows(problem, widths)
+    with work.stage(0.3):
+        keys = [occupied(points[:, axis].copy(), widths[axis]) for axis in (0, 1)]
+        queries = _Cells.of(points, widths, keys, strip_axis=0)
+    turned = empty_dozens(*across.coefficients.shape[:-1])
+    turned[:] = across.coefficients.swapaxes(2, 3)
+    exponents = np.array([[axes.count(0), axes.count(1)] for axes in monomials(2, problem.degree)])
+    sums, errors = np.empty((len(points), problem.channels, problem.terms)), np.empty(len(points))
+    cells, across = len(queries.keys), across._replace(coefficients=turned)
+    work.in_pieces(
+        cells,
+        (CELL_SECONDS * cells + ROW_SECONDS * len(points)) * sums[0].size,
+        lambda start, stop: _sum_cells(rows, queries, start, stop, along, across, exponents, sums, errors),
+    )
+    errors += beyond_reach(problem, REACH)
+    return sums, errors
+
+
+def _widths(problem: KernelSum) -> list[float]:
+    """A local polynomial's equations magnify errors, so its boxes are narrower."""
+    return [width_below(h * (0.7 if problem.degree else 1.0)) for h in problem.bandwidth.tolist()]
+
+
+def _extent(problem: KernelSum) -> tuple[list[float], list[float]]:
+    low, high = extent(problem.queries.points)
+    return low.tolist(), high.tolist()
+
+
+def _box_rows(problem: KernelSum, widths: list[float]) -> _Rows:
+    """The rows within reach of the queries' bounding box."""
+    (low, high), margins = _extent(problem), (REACH * problem.bandwidth).tolist()
+    with work.stage(0.1):
+        keys = [
+            occupied(problem.x[:, axis].copy(), widths[axis], low[axis] - margin, high[axis] + margin)
+            for axis, margin in enumerate(margins)
+        ]
+    with work.stage(0.6):
+        cells = _Cells.of(problem.x, widths, keys, strip_axis=1)
+    weights = UNWEIGHTED if problem.weights is None else problem.weights.take(cells.order, axis=1)
+    crowded = np.flatnonzero(np.diff(cells.edges) >= CROWDED)
+    homes = np.full(len(cells.keys), -1)
+    homes[crowded] = np.arange(len(crowded))
+    rows = _Rows(cells, weights, homes, empty_dozens(len(crowded), problem.channels, TERMS))
+    cost = ROW_SECONDS / 4 * len(cells.order) * problem.channels
+    work.in_pieces(len(crowded), cost, lambda start, stop: _add_moments(rows, crowded[start:stop]))
+    return rows
+
+
+@compiled
+def _cut(points: Floats, per_first: float, per_second: float) -> tuple[Integers, Floats]:
+    """Turn sorted points into their offsets, and return their cells' edges and keys."""
+    count, previous = 0, (math.inf, math.inf)
+    for place in range(len(points)):
+        key = locate(points[place, 0], per_first)[0], locate(points[place, 1], per_second)[0]
+        count, previous = count + (key != previous), key
+    edges, keys, count = np.empty(count + 1, np.int64), np.empty((count, 2)), 0
+    for place in range(len(points)):
+        first, points[place, 0] = locate(points[place, 0], per_first)
+        second, points[place, 1] = locate(points[place, 1], per_second)
+        if count == 0 or first != keys[count - 1, 0] or second != keys[count - 1, 1]:
+            edges[count], keys[count, 0], keys[count, 1] = place, first, second
+            count += 1
+    edges[count] = len(points)
+    return edges, keys
+
+
+@compiled
+def _add_moments(rows: _Rows, crowded: Integers) -> None:
+    offsets, edges, weights, moments = rows.cells.offsets, rows.cells.edges, rows.weights, rows.moments
+    for cell in crowded:
+        for channel in range(len(weights)):
+            home = rows.homes[cell] * len(weights) + channel
+            for term in range(TERMS):
+                store(moments, home * TERMS + term, zeros())
+            for place in range(edges[cell], edges[cell + 1]):
+                weight = weights[channel, place] if weights.shape[1] else 1.0
+                add_outer(moments, home, weight, offsets[place, 1], powers(offsets[place, 0]))
+
+
+@compiled_as_written
+def _sum_cells(
+    rows: _Rows,
+    queries: _Cells,
+    start: int,
+    stop: int,
+    along: Tables,
+    across: Tables,
+    exponents: Integers,
+    sums: Floats,
+    errors: Floats,
+) -> None:
+    """The sums at the queries of some cells. `across` has its two powers swapped."""
+    strips, keys = rows.cells.strips, rows.cells.keys
+    span, monomials_along = len(across.peaks), len(along.coefficients)
+    channels, lags = sums.shape[1], span // 2
+    # A ring with a turn for each strip within reach: its sums along, and their peak and error.
+    ring = np.empty((span, channels, monomials_along, TERMS, TERMS))
+    bounds, near, spare = np.empty((span, 2)), np.empty((span, 2), np.int64), np.empty((TERMS + 1, TERMS))
+    first = last = 0
+    for cell in range(start, stop):
+        column, level = queries.keys[cell, 0], queries.keys[cell, 1]
+        if cell == start or column != queries.keys[cell - 1, 0]:
+            first = last = 0
+        first = _first_strip_within(keys, strips, first, level, lags)
+        last = max(first, last)
+        while last < len(strips) - 1 and keys[strips[last], 1] - level <= lags:
+            _sum_along(rows, last, column, along, ring, last % span, bounds, spare)
+            last += 1
+        count, error = 0, 0.0
+        for strip in range(first, last):
+            turn, lag = strip % span, int(keys[strips[strip], 1] - level) + lags
+            if bounds[turn, 0] > 0:
+                near[count, 0], near[count, 1] = turn, lag
+                error += bounds[turn, 0] * across.errors[lag] + bounds[turn, 1] * across.peaks[lag]
+                count += 1
+        for place in range(queries.edges[cell], queries.edges[cell + 1]):
+            errors[queries.order[place]] = error
+        _sum_across(queries, cell, ring, near[:count], across.coefficients, exponents, sums, spare)
+
+
+@inlined_as_written
+def _first_strip_within(keys: Floats, strips: Integers, low: int, level: float, lags: int) -> int:
+    high = len(strips) - 1
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if level - keys[strips[middle], 1] > lags else (low, middle)
+    return low
+
+
+@inlined_as_written
+def _sum_along(
+    rows: _Rows,
+    strip: int,
+    column: float,
+    along: Tables,
+    ring: Floats,
+    turn: int,
+    bounds: Floats,
+    spare: Floats,
+) -> None:
+    """A strip's moments across, each as a polynomial in the offset along of a query in this column."""
+    keys, edges, offsets, weights = rows.cells.keys, rows.cells.edges, rows.cells.offsets, rows.weights
+    tables, moments, spare_flat = along.coefficients, rows.moments.reshape(-1), spare.reshape(-1)
+    channels, monomials_along = ring.shape[1:3]
+    span, outputs = len(along.peaks), channels * monomials_along
+    first, end = rows.cells.strips[strip], rows.cells.strips[strip + 1]
+    high = end
+    while first < high:
+        middle = (first + high) // 2
+        first, high = (middle + 1, high) if column - keys[middle, 0] > span // 2 else (first, middle)
+    bounds[turn, 0] = bounds[turn, 1] = 0.0
+    for cell in range(first, end):
+        if keys[cell, 0] - column > span // 2:
+            break
+        if cell == first:
+            for place in range(turn * outputs * TERMS, (turn + 1) * outputs * TERMS):
+                store(ring, place, zeros())
+        lag, home, mass = int(keys[cell, 0] - column) + span // 2, rows.homes[cell], 0.0
+        for output in range(outputs):
+            channel, k = divmod(output, monomials_along)
+            table, target = k * span + lag, turn * outputs + output
+            if home >= 0:
+                mass = moments[home * channels * TERMS * TERMS]
+                for term in range(TERMS):
+                    product = times(moments, (home * channels + channel) * TERMS + term, tables, table)
+                    store(ring, target * TERMS + term, plus(load(ring, target * TERMS + term), 1.0, product))
+                continue
+            for place in range(edges[cell], edges[cell + 1]):
+                weight = weights[channel, place] if weights.shape[1] else 1.0
+                mass += weight if output == 0 else 0.0
+                store(spare, 0, powers(offsets[place, 0]))
+                add_outer(ring, target, weight, offsets[place, 1], times(spare_flat, 0, tables, table))
+        bounds[turn, 0] += mass * along.peaks[lag]
+        bounds[turn, 1] += mass * along.errors[lag]
+
+
+@inlined
+def _sum_across(
+    queries: _Cells,
+    cell: int,
+    ring: Floats,
+    near: Integers,
+    tables: Floats,
+    exponents: Integers,
+    sums: Floats,
+    spare: Floats,
+) -> None:
+    """Finish the sums at a cell's queries from the strips `near` it, each a turn of the ring and a lag."""
+    span, channels, monomials_along = ring.shape[:3]
+    order, offsets, flat, spare_flat = queries.order, queries.offsets, tables.reshape(-1), spare.reshape(-1)
+    start, stop, outputs = queries.edges[cell], queries.edges[cell + 1], channels * monomials_along
+    for channel in range(channels):
+        for term in range(len(exponents)):
+            output, first_table = channel * monomials_along + exponents[term, 0], exponents[term, 1] * span
+            if stop - start >= CROWDED:  # Worth one polynomial in both offsets.
+                for power in range(TERMS):
+                    total = zeros()
+                    for index in range(len(near)):
+                        strip, table = near[index, 0] * outputs + output, first_table + near[index, 1]
+                        total = plus(total, 1.0, times(flat, table * TERMS + power, ring, strip))
+                    store(spare, power, total)
+            for place in range(start, stop):
+                store(spare, TERMS, powers(offsets[place, 1]))
+                if stop - start >= CROWDED:
+                    total = times(spare_flat, TERMS, spare, 0)
+                else:
+                    total = zeros()
+                    for index in range(len(near)):
+                        strip, table = near[index, 0] * outputs + output, first_table + near[index, 1]
+                        store(spare, 0, times(spare_flat, TERMS, tables, table))
+                        total = plus(total, 1.0, times(spare_flat, 0, ring, strip))
+                sums[order[place], channel, term] = dot(total, powers(offsets[place, 0]))

@@ -63,7 +63,8 @@ class Target:
         """The points themselves. At the data, they are all the rows given, those of weight 0 too.
 
         Ends of a grid that were not given lie `margin` beyond the data, within `bounds`, of shape (d, 2).
-        With a `step`, such a grid is at least that fine, and covers the bulk of the data if it cannot cover all.
+        With a `step`, such a grid is at least that fine, and covers the bulk of the data if it cannot cover
+        all.
         """
         if self.at is not None:
             return Queries(sample.x if self.at_data and sample.kept is None else read_values("at", self.at))
@@ -86,6 +87,14 @@ class Target:
             points = self.points[axis] if self.points else max(usual, math.ceil(needed))
             axes.append(np.linspace(low, high, points))
         return Queries(tuple(axes))
+
+    def queries_without_bandwidth(self, sample: Sample) -> Queries:
+        """`queries`, with the margin and step of a grid taken from the spread of the data."""
+        if self.at is not None:
+            return self.queries(sample)
+        lower, upper = np.quantile(sample.x, [0.1, 0.9], axis=0)
+        spread = np.where(lower < upper, upper - lower, (sample.high - sample.low) / 2)
+        return self.queries(sample, margin=spread / 8, step=np.where(spread > 0, spread, 1.0) / 25)
 
 
 def as_target(grid: Grid | None, at: At, x: Numbers) -> Target:

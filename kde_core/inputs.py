@@ -117,7 +117,8 @@ def as_widths(field: str, value: ArrayLike, dims: int) -> Floats:
 class Sample:
     """The rows that count: x of shape (n, d), and weights in (0, 1] or None for equal ones.
 
-    `low` and `high` are the ends of each axis. `kept` marks these rows among those given, if any had weight 0.
+    `low` and `high` are the ends of each axis. `kept` marks these rows among those given, if any had weight
+    0.
     """
 
     x: Floats

@@ -1,12 +1,13 @@
 """The direct sum, for any kernel in any dimension.
 
-Each query keeps its sums relative to exp(-shift), where the shift follows its nearest row, so nothing underflows.
-It passes over a box of rows only if all the weight there is, put at the box's nearest corner, would be lost
-beside what it has summed already. So the error is relative to each query's own sum.
+Each query keeps its sums relative to exp(-shift), where the shift follows its nearest row, so nothing
+underflows. It passes over a box of rows only if all the weight there is, put at the box's nearest corner,
+would be lost beside what it has summed already. So the error is relative to each query's own sum.
 """
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -46,7 +47,8 @@ class Rows:
     site_of_row: Integers  # -1 for a row of weight 0
 
     @classmethod
-    def of(cls, problem: KernelSum, queries: int) -> "Rows":
+    def of(cls, problem: KernelSum, *, ordered: bool) -> "Rows":
+        """Unless `ordered`, the rows are cut into tiles as they come, which suits a few queries."""
         points, units = problem.x, problem.bandwidth
         if problem.row_scales is not None:
             points, units = np.column_stack([points, problem.row_scales]), np.append(units, np.inf)
@@ -54,13 +56,13 @@ class Rows:
         present, site_of_row = weights[0] > 0, np.full(len(points), -1)
         if not present.all():
             points, weights = points[present], weights[:, present]
-        if queries > _FEW_QUERIES:
+        if ordered:
             sites = Sites.of(points)
             points, weights = sites.points, np.array([sites.total(channel) for channel in weights])
             site_of_row[present] = sites.of_row
         else:
             site_of_row[present] = np.arange(len(points))
-        tiles = Tiles.of(points, TILE, units if queries > _FEW_QUERIES else None)
+        tiles = Tiles.of(points, TILE, units if ordered else None)
         tiled = weights[:, tiles.order.ravel()]
         tiled[:, tiles.count :] = 0.0
         tiled = np.ascontiguousarray(tiled.reshape(len(weights), -1, TILE).swapaxes(0, 1))
@@ -70,6 +72,10 @@ class Rows:
         profile = Profile.of(problem.kernel, problem.shape)
         terms = _Terms(profile, problem.bandwidth, tiles.columns, tiled, parents, axes)
         return cls(problem, tiles, terms, weights, site_of_row)
+
+    @cached_property
+    def tile_weights(self) -> Floats:
+        return np.asarray(self.terms.weights[:, 0].sum(axis=1))
 
     def sum_at(
         self, tree: Tree, queries: Floats, scales: Floats, skipped: Integers, log_slack: float
@@ -101,7 +107,7 @@ def evaluate(problem: KernelSum, tolerance: float, chosen: Integers | None = Non
     shape = (len(points), problem.channels, problem.terms)
     if problem.weights is not None and not problem.weights[0].any():
         return np.zeros(shape), np.zeros(len(points))
-    rows = Rows.of(problem, len(points))
+    rows = Rows.of(problem, ordered=len(points) > _FEW_QUERIES)
     scales = np.ones(len(points)) if problem.query_scales is None else problem.query_scales[picked]
     own = rows.site_of_row[picked] if problem.leave_out else np.full(len(points), -1)
     distinct = Sites.of(np.column_stack([points, scales, own]))
@@ -124,7 +130,7 @@ def _sum_distinct(rows: Rows, queries: Floats, tolerance: float) -> Floats:
     blocks = Tiles.of(queries, _BLOCK, units if tiles.count > 4 * TILE else None)
     ordered = queries[blocks.order.ravel()]
     points, scales = ordered[:, :-2].copy(), ordered[:, -2].copy()
-    place_of_site = np.append(tiles.in_given_order(np.arange(tiles.count)), -1).astype(np.int64)
+    place_of_site = np.append(tiles.in_given_order(np.arange(tiles.count, dtype=float)), -1).astype(np.int64)
     skipped = place_of_site[ordered[:, -1].astype(np.int64)]
     # Monomials magnify the far rows, and the systems solved with them magnify errors.
     log_slack = math.log(rows.site_weights[0].sum() / tolerance) + (15 if problem.degree else 3)

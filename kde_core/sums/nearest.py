@@ -1,7 +1,7 @@
 """The loop that finds each query's nearest points.
 
-Tiles that can matter are sieved in single precision, about their own centres and with a margin for its rounding.
-What passes is measured again in double precision, so the neighbours are exact.
+Tiles that can matter are sieved in single precision, about their own centres and with a margin for its
+rounding. What passes is measured again in double precision, so the neighbours are exact.
 """
 
 import math

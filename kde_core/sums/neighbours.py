@@ -34,7 +34,8 @@ class Neighbours:
     def shares(self, k: int, leave_out: bool = False) -> Floats:
         """How much of one of the k places each row at a site takes: 1, 0, or between at the k-th distance.
 
-        With `leave_out` each query is a row, which takes no place: the share at its site is that of the others.
+        With `leave_out` each query is a row, which takes no place: the share at its site is that of the
+        others.
         """
         shares = np.zeros_like(self.distances)
         _share_places(self.sites, self.distances, self.counts, float(k), float(leave_out), shares)
@@ -42,7 +43,7 @@ class Neighbours:
 
     def radii(self, k: int) -> Floats:
         """The distance to the k-th row."""
-        return self.distances[np.arange(len(self.sites)), np.count_nonzero(self.shares(k), axis=1) - 1]
+        return np.asarray(np.max(self.distances, axis=1, where=self.shares(k) > 0, initial=0.0))
 
 
 def rough_seconds(rows: int, queries: int, dims: int, k: int) -> float:
@@ -74,8 +75,8 @@ def search(
         found = Neighbours(queries, tiles.order.ravel().take(places), np.sqrt(squares) / zoom, counts)
         rows = reduce(found)
         # Where the last site still takes a share, more may tie with it.
-        unfinished = np.flatnonzero(found.shares(k)[:, -1]) if width < tiles.count else []
-        if len(unfinished):
+        unfinished = np.flatnonzero(found.shares(k)[:, -1])
+        if len(unfinished) and width < tiles.count:
             rows[unfinished] = reduced(queries[unfinished], 3 * width)
         return rows
 

@@ -4,6 +4,7 @@ The cheapest path goes first. A fast path's error is absolute, so wherever it is
 sum, that query is summed again directly.
 """
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -11,56 +12,61 @@ import numpy as np
 from kde_core import work
 from kde_core.arrays import Floats
 from kde_core.kernels import Kernel
-from kde_core.sums import direct, gaussian_grid, gaussian_line, gaussian_plane
+from kde_core.sums import direct, gaussian_grid, gaussian_line, gaussian_plane, interpolation
 from kde_core.sums.problem import FastPath, KernelSum
 
-FAST_PATHS: tuple[FastPath, ...] = (gaussian_line, gaussian_grid, gaussian_plane,)
+FAST_PATHS: tuple[FastPath, ...] = (gaussian_line, gaussian_grid, gaussian_plane, interpolation)
 
 TOLERANCE = 5e-9  # Half of what is promised for a density.
 LOG_TOLERANCE = 5e-7  # And for its logarithm.
 
 
-def sums(problem: KernelSum, floor: float = 0.0) -> Floats:
-    """Shape (m, channels, terms), within TOLERANCE of the highest first sum, or of `floor` if that is higher."""
-    values, log_scales = _solve(problem, TOLERANCE, floor)
+def sums(problem: KernelSum) -> Floats:
+    """Shape (m, channels, terms), within TOLERANCE of the highest first sum."""
+    values, log_scales = scaled_sums(problem, math.inf)
     return values * np.exp(log_scales)[:, None, None] if log_scales.any() else values
 
 
-def scaled_sums(problem: KernelSum, tolerance: float = TOLERANCE) -> tuple[Floats, Floats]:
-    """Values and log scales: a query's sums are its values times exp(its log scale), so that none underflows.
-
-    The error is within `tolerance` of that query's own first sum.
-    """
-    return _solve(problem, tolerance, None)
-
-
-def log_sums(problem: KernelSum, tolerance: float = LOG_TOLERANCE) -> Floats:
-    """The logarithm of each query's first sum, within `tolerance`. It is -inf only where the sum is 0."""
-    values, log_scales = scaled_sums(problem, tolerance)
+def log_sums(problem: KernelSum, tolerance: float = LOG_TOLERANCE, floor: float = 0.0) -> Floats:
+    """The logarithm of each query's first sum, within `tolerance`, and so -inf only where the sum is 0."""
+    values, log_scales = scaled_sums(problem, tolerance, floor)
     with np.errstate(divide="ignore"):
         logs: Floats = np.log(values[:, 0, 0]) + log_scales
     return logs
 
 
-def rough_seconds(rows: int, queries: int, dims: int, kernel: Kernel, sums_each: int = 1) -> float:
-    """What sums of this size cost on one core, for `work.declare`. `sums_each` is channels times terms."""
+def rough_seconds(
+    rows: int, queries: int, dims: int, kernel: Kernel, sums_each: int = 1, *, scaled: bool = False
+) -> float:
+    """What sums of this size cost on one core, for `work.declare`.
+
+    `sums_each` is channels times terms, and `scaled` says that the rows have bandwidths of their own.
+    """
     plain = direct.pair_seconds(dims, sums_each) * rows * queries
+    if dims == 1 and scaled:
+        return 3e-4 + min(plain, 3e-7 * (rows + queries) * sums_each)
     if dims == 1:
         return 1e-4 + min(plain, (5e-9 * rows + 1e-7 * queries) * sums_each)
-    if dims == 2 and kernel.gaussian:
+    if dims == 2 and kernel.gaussian and not scaled:
         return 1e-4 + min(plain, (5e-8 * rows + 1e-6 * queries) * sums_each)
     return 1e-4 + 2e-7 * (rows + queries) + (plain / 10 if dims == 2 else plain)
 
 
-def _solve(problem: KernelSum, tolerance: float, floor: float | None) -> tuple[Floats, Floats]:
-    """Hold errors within `tolerance` of each query's own sum or, given a `floor`, of the highest."""
+def scaled_sums(
+    problem: KernelSum, tolerance: float = TOLERANCE, floor: float = 0.0
+) -> tuple[Floats, Floats]:
+    """Values and log scales: a query's sums are its values times exp(its log scale), so that none underflows.
+
+    The error is within `tolerance`, which may be infinite, of that query's own first sum. It is also within
+    TOLERANCE of the highest first sum, or of `floor` if that is higher.
+    """
     whole = replace(problem, leave_out=False) if problem.leave_out else problem
     _, path = min(
         [(direct.seconds(problem), None), *((path.seconds(whole), path) for path in FAST_PATHS)],
         key=lambda offer: offer[0],
     )
     if path is None:
-        return direct.evaluate(problem, tolerance)
+        return direct.evaluate(problem, min(tolerance, TOLERANCE))
     with work.stage(0.8):
         values, error = path.evaluate(whole)
     first = values[:, 0, 0]
@@ -68,9 +74,9 @@ def _solve(problem: KernelSum, tolerance: float, floor: float | None) -> tuple[F
         error = error + np.finfo(float).eps * first
         values[:, :, 0] -= 1.0 if problem.weights is None else problem.weights.T
     np.maximum(first, 0.0, out=first)
-    yardstick = first if floor is None else max(floor, float((first - error).max()))
-    doubtful = np.flatnonzero(np.broadcast_to(error > tolerance * yardstick, first.shape))
+    highest = max(floor, float((first - error).max()))
+    doubtful = np.flatnonzero((error > TOLERANCE * highest) | (error / tolerance > first))
     log_scales = np.zeros(len(values))
     if len(doubtful):
-        values[doubtful], log_scales[doubtful] = direct.evaluate(problem, tolerance, doubtful)
+        values[doubtful], log_scales[doubtful] = direct.evaluate(problem, min(tolerance, TOLERANCE), doubtful)
     return values, log_scales

@@ -44,8 +44,8 @@ class Queries:
 class KernelSum:
     """For each query q, channel c and monomial p, the sum over rows i of weights[c, i] k(u) u^p.
 
-    Here k is the kernel's profile, with k(0) = 1, and u = (x_i - q) / (bandwidth row_scales[i] query_scales[q]).
-    All arrays are contiguous float64.
+    Here k is the kernel's profile, with k(0) = 1, and u = (x_i - q) / (bandwidth row_scales[i]
+    query_scales[q]). All arrays are contiguous float64.
     """
 
     x: Floats  # (n, d)

@@ -1,7 +1,7 @@
 """Points in kd order, cut into tiles of one size, under a tree of bounding boxes.
 
-A node of the tree is a range of tiles, first to last, which parts at its middle. So the tree needs no pointers,
-and every tile but the last is full.
+A node of the tree is a range of tiles, first to last, which parts at its middle. So the tree needs no
+pointers, and every tile but the last is full.
 """
 
 from dataclasses import dataclass

@@ -22,7 +22,7 @@ NEGLIGIBLE_SHARE = 1e-3  # A default grid does not grow to take in less of the d
 
 @dataclass(frozen=True)
 class Grid:
-    """Evenly spaced points from `min` to `max`. Each is a number or one for each axis; None suits the data."""
+    """Evenly spaced points from `min` to `max`. Each is a number or one per axis; None fits the data."""
 
     min: ArrayLike | None = None
     max: ArrayLike | None = None
@@ -39,7 +39,7 @@ class Band:
 
 @dataclass(frozen=True)
 class Target:
-    """The options `grid` and `at`, checked but not yet fitted to the data. `count` is the number of points."""
+    """The options `grid` and `at`, checked but not yet fitted to the data. `count` counts the points."""
 
     count: int
     at: Numbers | None = None
@@ -157,7 +157,7 @@ def _check_ends(low: float, high: float) -> None:
 
 
 def _bulk(sample: Sample, axis: int, widest: float) -> tuple[float, float]:
-    """The ends of the data on an axis or, if they are far apart, of a stretch that holds most of the weight."""
+    """The ends of the data on an axis or, if they are far apart, of a stretch with most of the weight."""
     low, high = sample.low[axis], sample.high[axis]
     if high - low <= widest / 4:
         return low, high

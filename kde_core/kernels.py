@@ -110,7 +110,7 @@ class Kernel:
         return square.log_volume(dims, shape) + dims * math.log(scale) - 2 * self.log_volume(dims, shape)
 
     def _log_moment(self, exponent: int) -> float:
-        """The logarithm of the integral of k(r) r^exponent over r > 0: a gamma function, or beta functions."""
+        """The logarithm of the integral of k(r) r^exponent over r > 0, by gamma or beta functions."""
         if not self.compact:
             a = (exponent + 1) / self.power
             return (a - 1) * math.log(self.power) + math.lgamma(a)

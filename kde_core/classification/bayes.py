@@ -22,7 +22,7 @@ def split(x: Floats, classes: Classes) -> list[Sample]:
 def common_bandwidth(
     everything: Sample, groups: list[Sample], kernel: Kernel, method: Method
 ) -> tuple[Floats, tuple[Notice, ...]]:
-    """The geometric mean, by rows, of the classes' own bandwidths. If no class has a spread, that of all rows."""
+    """The geometric mean, by rows, of the classes' own bandwidths. If none has a spread, that of all rows."""
     spread = [group for group in groups if (group.low < group.high).all()] or [everything]
     choices = []
     for index, group in enumerate(spread):

@@ -29,7 +29,7 @@ MAX_PROBABILITIES = 200_000_000  # Points times classes.
 
 @dataclass(frozen=True)
 class Classification:
-    """`labels` and `probabilities`, one for each of the sorted `classes`, on the grid `axes` or the points `at`.
+    """`labels` and `probabilities`, in the order of the sorted `classes`, on the grid `axes` or `at` points.
 
     When k is chosen, `scores` is each candidate's leave-one-out accuracy, and `accuracy` and each class's
     `recall` are those of the best. `bandwidth` belongs to the method kde, and is in the units of x.

@@ -45,7 +45,7 @@ class Electorate:
         return out[:, 0].astype(np.int64), np.ascontiguousarray(out[:, 1:])
 
     def leave_one_out(self, candidates: Integers) -> Floats:
-        """For each k and class, how many of its rows the other rows label rightly. One search serves every k."""
+        """For each k and class, how many of its rows the others label rightly. One search serves every k."""
         voters = self.voters
         columns, bits = np.divmod(np.arange(len(candidates)), _FLAGS_A_FLOAT)
 

@@ -47,7 +47,7 @@ def confidence_band(smoother: Smoother, queries: Queries, density: Floats, confi
 
 
 def _roughness(smoother: Smoother, points: Floats) -> Floats:
-    """The integral of the squared kernel at each point. Near a bound it overlaps its images, and that doubles."""
+    """The integral of the squared kernel at each point. At a bound its image doubles that."""
     roughness = np.full(len(points), smoother.kernel.roughness())
     if smoother.bounds is not None:
         for _, image in mirrors(points, smoother.bounds[0], 2 * float(smoother.reach[0])):

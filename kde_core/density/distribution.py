@@ -45,7 +45,7 @@ class Distribution:
         return shares
 
     def quantiles(self, shares: Floats) -> Floats:
-        """The points at which `cdf` reaches each share. They lie within a kernel's reach of the sample's own."""
+        """The points at which `cdf` reaches each share. They are within a kernel's reach of the sample's."""
         from scipy.optimize.elementwise import find_root
 
         sample, h = self._sample, self._bandwidth

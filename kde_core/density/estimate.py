@@ -31,7 +31,7 @@ DensityExtra = Literal["log_density", "cdf", "band"]
 
 @dataclass(frozen=True)
 class Density:
-    """Values lie on the grid `axes` or at the points `at`. `mass_outside` is the share that a grid leaves out.
+    """Values lie on the grid `axes` or at the points `at`. `mass_outside` is the share a grid leaves out.
 
     An adaptive estimate's `bandwidth` is that of Abramson's pilot, or the median radius of the balloons.
     """

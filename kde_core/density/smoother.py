@@ -108,7 +108,7 @@ class Smoother:
 
     @cached_property
     def _heights(self) -> tuple[Floats | None, float]:
-        """The height of each row's kernel, at most 1, and the logarithm of what those are to be multiplied by."""
+        """The height of each row's kernel, at most 1, and the logarithm of a factor common to all."""
         if self.scales is None:
             return self.sample.weights, 0.0
         heights = (self.scales.min() / self.scales) ** self.sample.dims

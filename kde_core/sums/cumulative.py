@@ -17,7 +17,7 @@ _CELLS = 8192  # Cubics on this many cells match every kernel's distribution fun
 
 
 def cumulative_sums(problem: KernelSum) -> Callable[[Floats], Floats]:
-    """A function that gives the weight of all kernels below each of some points, within 1e-10 of the total."""
+    """A function giving the weight of all kernels below each of some points, within 1e-10 of the total."""
     rows = Rows.of(problem, ordered=True)
     reach = problem.kernel.reach(NEGLIGIBLE)
     cubics, width = _cubics(problem.kernel, reach), reach * float(problem.bandwidth[0])

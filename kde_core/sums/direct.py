@@ -80,7 +80,7 @@ class Rows:
     def sum_at(
         self, tree: Tree, queries: Floats, scales: Floats, skipped: Integers, log_slack: float
     ) -> Floats:
-        """A row for each query: its shift, then its sums. `skipped` is a place in the tiles for each, or -1."""
+        """A row for each query: its shift, then its sums. Each skips one place in the tiles, or -1."""
         out = np.zeros((len(queries), 1 + self.problem.channels * self.problem.terms))
         _sum(self.terms, tree, queries, scales, skipped, log_slack, out)
         return out

@@ -44,7 +44,7 @@ class Layout(NamedTuple):
 
 @compiled
 def find_nearest(layout: Layout, queries: Floats, places: Integers, squares: Floats) -> None:
-    """Fill each row of `places` with a query's nearest points, and of `squares` with their rising squared distances."""
+    """Fill a row for each query: the `places` of its nearest points, and their rising squared distances."""
     dims, width, tiles = queries.shape[1], places.shape[1], len(layout.zooms)
     room = 2 * width + LANES
     found, keys = np.empty(BLOCK * room, np.int64), np.empty(BLOCK * room)  # A stretch of each for a query.

@@ -24,7 +24,7 @@ _LONGEST_EXPONENT = 490  # Sides are stretched to about 2^490, so that squares n
 
 @dataclass(frozen=True)
 class Neighbours:
-    """The sites nearest some `queries`, nearest first: (m, width), wide enough for all ties at the k-th row."""
+    """The sites nearest some `queries`, nearest first: (m, width), with all that tie at the k-th row."""
 
     queries: Integers
     sites: Integers

@@ -81,7 +81,7 @@ class KernelSum:
 
 @cache
 def monomials(dims: int, degree: int) -> tuple[tuple[int, ...], ...]:
-    """The monomials in the order of the sums, each as the axes multiplied: (), (0,), (1,), (0, 0), (0, 1), ..."""
+    """The monomials in order, each as the axes multiplied: (), (0,), (1,), (0, 0), (0, 1), ..."""
     return tuple(
         axes for power in range(degree + 1) for axes in combinations_with_replacement(range(dims), power)
     )
@@ -94,4 +94,4 @@ class FastPath(Protocol):
         """The rough cost on one core, or infinity for a problem of another kind."""
 
     def evaluate(self, problem: KernelSum) -> tuple[Floats, Floats | float]:
-        """The sums, of shape (m, channels, terms), and a bound on the error of the first, for each query or all."""
+        """The sums, (m, channels, terms), and a bound on the first one's error, for each query or all."""

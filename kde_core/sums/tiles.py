@@ -50,7 +50,7 @@ class Tiles:
 
     @classmethod
     def of(cls, points: Floats, size: int, units: Floats | None) -> "Tiles":
-        """Cut `points`, of shape (n, d), across their longest side as measured in `units`, or else as they come."""
+        """Cut `points`, (n, d), across their longest side in `units`, or without units as they come."""
         count, dims = points.shape
         tiles = -(-count // size)
         order = np.minimum(np.arange(tiles * size), count - 1)
@@ -72,7 +72,7 @@ class Tiles:
 
 @inlined
 def node(first: int, last: int) -> int:
-    """Where the box over the tiles from `first` up to `last` is kept: tiles at even places, partings between."""
+    """Where the box over tiles `first` up to `last` is kept: tiles at even places, partings between."""
     return 2 * first if last - first == 1 else 2 * ((first + last) // 2) - 1
 
 
@@ -184,7 +184,7 @@ def _fill(
 
 @compiled
 def _enclose(low: Floats, high: Floats) -> None:
-    """Fill in the partings' boxes from the tiles', by listing the nodes downwards and joining them upwards."""
+    """Fill in the partings' boxes from the tiles', listing the nodes downwards and joining them upwards."""
     ranges = np.empty((len(low), 2), np.int64)
     ranges[0, 0], ranges[0, 1], listed = 0, (len(low) + 1) // 2, 1
     for index in range(len(low)):

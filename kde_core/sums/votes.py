@@ -11,7 +11,7 @@ _EVEN = 1e-12  # Votes this close, relative to their size, differ only by roundi
 
 
 class Voters(NamedTuple):
-    """The rows of one class at one site vote as a bloc. A site's blocs run from its `starts` to the next's."""
+    """The rows of one class at one site vote as a bloc. A site's blocs run from its start to the next's."""
 
     starts: Integers
     classes: Integers  # Of each bloc.

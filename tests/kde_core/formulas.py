@@ -1,4 +1,4 @@
-"""The textbook formulas, summed plainly and with no code of the package, and data that is hard on fast sums."""
+"""The textbook formulas, summed plainly with no code of the package, and data that is hard on fast sums."""
 
 import math
 from functools import cache

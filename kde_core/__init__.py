@@ -8,6 +8,7 @@ from kde_core.histograms import histogram
 from kde_core.mixture_errors import mixture_error
 from kde_core.mixtures import Mixture
 from kde_core.problems import InputError, Notice
+from kde_core.regression import regress
 
 __all__ = [
     "Adaptive",
@@ -19,5 +20,6 @@ __all__ = [
     "estimate_density",
     "histogram",
     "mixture_error",
+    "regress",
     "select_bandwidth",
 ]

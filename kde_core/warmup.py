@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from kde_core import classify, estimate_density, histogram, select_bandwidth
+from kde_core import classify, estimate_density, histogram, regress, select_bandwidth
 from kde_core.kernels import KERNELS, KernelName
 from kde_core.sums import paths
 from kde_core.sums.problem import KernelSum, Queries
@@ -22,6 +22,8 @@ def warm_up(report: Callable[[float], None] = lambda share: None) -> None:
         partial(classify, line, line > 0),
         partial(select_bandwidth, line),
         partial(select_bandwidth, line, method="loo"),
+        partial(regress, line, line, span=0.005, at=[0.5]),
+        partial(regress, np.linspace(0, 1, 2000), np.zeros(2000), bandwidth=1, at="data"),
         partial(histogram, line, width=1),
     ]
     for done, call in enumerate(calls, start=1):

@@ -13,6 +13,7 @@ from kde_core import work
 from kde_core.arrays import Floats, Integers
 from kde_core.inputs import extent
 from kde_core.sums.compiler import compiled_as_written
+from kde_core.sums.line_neighbours import kth_on_line
 from kde_core.sums.nearest import BLOCK, Layout, find_nearest
 from kde_core.sums.sieve import LANES
 from kde_core.sums.sites import Sites
@@ -93,6 +94,8 @@ def search(
 
 def kth_distance(x: Floats, at: Floats, k: int, units: Floats | None = None) -> Floats:
     """The distance from each point to its k-th nearest row."""
+    if x.shape[1] == 1:
+        return kth_on_line(x[:, 0], at[:, 0], k) / (1.0 if units is None else units[0])
     distinct = Sites.of(at)
     return search(Sites.of(x), distinct.points, k, lambda found: found.radii(k), units)[distinct.of_row]
 

@@ -12,13 +12,31 @@ import numpy as np
 from kde_core import work
 from kde_core.arrays import Floats
 from kde_core.kernels import Kernel
-from kde_core.sums import direct, gaussian_grid, gaussian_line, gaussian_plane, interpolation
+from kde_core.sums import (
+    direct,
+    exponential_line,
+    gaussian_grid,
+    gaussian_line,
+    gaussian_plane,
+    interpolation,
+    windows,
+)
 from kde_core.sums.problem import FastPath, KernelSum
 
-FAST_PATHS: tuple[FastPath, ...] = (gaussian_line, gaussian_grid, gaussian_plane, interpolation)
+FAST_PATHS: tuple[FastPath, ...] = (
+    gaussian_line,
+    gaussian_grid,
+    gaussian_plane,
+    interpolation,
+    windows,
+    exponential_line,
+)
 
 TOLERANCE = 5e-9  # Half of what is promised for a density.
 LOG_TOLERANCE = 5e-7  # And for its logarithm.
+FINEST = (
+    1e-16  # Asked of the direct sum where errors will be magnified. With monomials it goes 1e6 times finer.
+)
 
 
 def sums(problem: KernelSum) -> Floats:
@@ -61,15 +79,12 @@ def scaled_sums(
     TOLERANCE of the highest first sum, or of `floor` if that is higher.
     """
     whole = replace(problem, leave_out=False) if problem.leave_out else problem
-    _, path = min(
-        [(direct.seconds(problem), None), *((path.seconds(whole), path) for path in FAST_PATHS)],
-        key=lambda offer: offer[0],
-    )
+    path = _cheapest(whole)
     if path is None:
         return direct.evaluate(problem, min(tolerance, TOLERANCE))
     with work.stage(0.8):
         values, error = path.evaluate(whole)
-    first = values[:, 0, 0]
+    first, error = values[:, 0, 0], error[:, 0] if np.ndim(error) == 2 else error
     if problem.leave_out:
         error = error + np.finfo(float).eps * first
         values[:, :, 0] -= 1.0 if problem.weights is None else problem.weights.T
@@ -80,3 +95,25 @@ def scaled_sums(
     if len(doubtful):
         values[doubtful], log_scales[doubtful] = direct.evaluate(problem, min(tolerance, TOLERANCE), doubtful)
     return values, log_scales
+
+
+def bounded_sums(problem: KernelSum) -> tuple[Floats, Floats, Floats]:
+    """Values, errors (m, terms) and log scales, with nothing redone: the caller judges what the errors do.
+
+    The errors bound those of the first channel, apart from a rounding of each term.
+    """
+    path = _cheapest(problem)
+    if path is None:
+        values, log_scales = direct.evaluate(problem, FINEST)
+        error = 1e-6 * FINEST * values[:, 0, 0]
+    else:
+        (values, error), log_scales = path.evaluate(problem), np.zeros(len(problem.queries))
+    errors = np.empty((len(values), problem.terms))
+    errors.T[:] = np.transpose(error)
+    return np.ascontiguousarray(values), errors, log_scales
+
+
+def _cheapest(problem: KernelSum) -> FastPath | None:
+    """The fast path to take, or None for the direct sum."""
+    offers = [(direct.seconds(problem), None), *((path.seconds(problem), path) for path in FAST_PATHS)]
+    return min(offers, key=lambda offer: offer[0])[1]

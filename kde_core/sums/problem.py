@@ -94,4 +94,7 @@ class FastPath(Protocol):
         """The rough cost on one core, or infinity for a problem of another kind."""
 
     def evaluate(self, problem: KernelSum) -> tuple[Floats, Floats | float]:
-        """The sums, (m, channels, terms), and a bound on the first one's error, for each query or all."""
+        """The sums, (m, channels, terms), and a bound on the first one's error, for each query or all.
+
+        A path that can bound each monomial's error apart returns those, of shape (m, terms).
+        """

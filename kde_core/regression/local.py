@@ -1,0 +1,88 @@
+"""The local polynomial at any points: from kernel sums, and from the rows wherever those are not accurate enough."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from kde_core import work
+from kde_core.arrays import Flags, Floats
+from kde_core.regression.rows import Rows
+from kde_core.regression.smoother import Fit, Smoother, products
+from kde_core.regression.stable import fit_stably
+from kde_core.sums import paths
+from kde_core.sums.least_squares import solve_sums
+from kde_core.sums.neighbours import kth_distance
+from kde_core.sums.problem import KernelSum, Queries, monomials
+
+EPSILON = float(np.finfo(float).eps)
+
+
+def fit_at(rows: Rows, smoother: Smoother, queries: Queries) -> Fit:
+    """Minimise sum_i w_i K(u_i) (z_i - polynomial(u_i))^2 at each query q, with u_i = (x_i - q) / h."""
+    with work.stage(0.1):
+        radii = window_radii(rows, smoother, queries)
+    with work.stage(0.8):
+        fit, trusted = _from_sums(rows, smoother, queries, radii)
+    if not trusted.all():
+        doubtful = np.flatnonzero(~trusted)
+        reach = None if radii is None else radii[doubtful]
+        fit.table[:, doubtful] = fit_stably(rows, smoother, queries.points[doubtful], reach).table
+    return fit
+
+
+def window_radii(rows: Rows, smoother: Smoother, queries: Queries) -> Floats | None:
+    """The reach of each query's span, or None for a fixed bandwidth."""
+    if smoother.neighbours is None:
+        return None
+    # In several dimensions a distance is rounded, and must not come out short of its own row.
+    return kth_distance(rows.x, queries.points, smoother.neighbours) * (1 + 8 * EPSILON * (rows.dims - 1))
+
+
+def _from_sums(rows: Rows, smoother: Smoother, queries: Queries, radii: Floats | None) -> tuple[Fit, Flags]:
+    """The fit by the normal equations, and where it is accurate."""
+    scales = None if radii is None else np.where(radii > 0, radii, radii.max() or 1.0)
+    problem = KernelSum(
+        rows.x,
+        queries,
+        smoother.kernel,
+        smoother.bandwidth,
+        weights=rows.channels[: 2 + smoother.with_spread],
+        degree=2 * smoother.degree,
+        query_scales=scales,
+        extent=rows.extent,
+    )
+    with work.stage(0.9 if rows.noise is None else 0.5):
+        sums, errors, log_scales = paths.bounded_sums(problem)
+    if radii is not None:
+        # A window whose only rows lie a rounding inside its edge holds no weight to speak of.
+        errors[:, 0] += EPSILON * np.min(rows.channels[0], where=rows.channels[0] > 0, initial=1.0)
+    squares = np.empty((len(sums), 0, 0))
+    if rows.noise is not None:
+        squares = _squared_sums(replace(problem, weights=rows.noise_channels), log_scales)
+
+    fit, trusted = Fit(smoother.empty_table(len(sums))), np.empty(len(sums), bool)
+    pairs = products(rows.dims, smoother.degree)
+    needed = len(pairs) if rows.dims == 1 or smoother.with_slopes else 1
+    work.in_pieces(
+        len(sums),
+        2e-9 * len(sums) * (len(pairs) + 1) ** 3,
+        lambda start, stop: solve_sums(sums, errors, squares, pairs, needed, start, stop, fit.table, trusted),
+    )
+    if log_scales.any():
+        with np.errstate(over="ignore", invalid="ignore"):
+            fit.influence[:] *= np.exp(-log_scales)
+    if radii is not None:
+        fit.slopes[:] /= scales
+        trusted &= radii > 0
+    return fit, trusted
+
+
+def _squared_sums(problem: KernelSum, log_scales: Floats) -> Floats:
+    """The sums under the kernel's square, on the scale of the squares of sums that have these `log_scales`."""
+    kernel, stretch = problem.kernel.squared()
+    sums, own_scales = paths.scaled_sums(
+        replace(problem, kernel=kernel, bandwidth=problem.bandwidth * stretch), tolerance=1e-9
+    )
+    sums *= np.exp(np.minimum(own_scales - 2 * log_scales, 700))[:, None, None]
+    sums *= [stretch ** len(axes) for axes in monomials(problem.dims, problem.degree)]
+    return np.ascontiguousarray(sums)

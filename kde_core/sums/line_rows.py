@@ -1,0 +1,32 @@
+"""Loops over the rows of a regression: the channels to sum, and interpolated fits."""
+
+import numpy as np
+
+from kde_core.arrays import Floats, Integers
+from kde_core.sums.compiler import compiled, compiled_as_written
+
+NODES = 12  # Of a Chebyshev series. As a constant, it lets the loop over the rows vectorise.
+
+
+@compiled_as_written
+def fill_channels(
+    y: Floats, weights: Floats, centre: float, scale: float, start: int, stop: int, out: Floats
+) -> None:
+    """Write w, w z and w z^2, for z = (y - centre) / scale. Empty `weights` stand for ones."""
+    for row in range(np.uint64(start), np.uint64(stop)):
+        weight, z = weights[row] if len(weights) else 1.0, (y[row] - centre) / scale
+        out[0, row], out[1, row], out[2, row] = weight, weight * z, weight * z * z
+
+
+@compiled
+def evaluate_series(x: Floats, starts: Integers, stops: Integers, series: Floats, out: Floats) -> None:
+    """Over each run of the ascending x, evaluate a Chebyshev series that spans just that run, by Clenshaw's rule."""
+    for run in range(len(starts)):
+        rows, values, terms = x[starts[run] : stops[run]], out[starts[run] : stops[run]], series[run]
+        low, width = rows[0], rows[-1] - rows[0]
+        for row in range(len(rows)):
+            t = 2 * ((rows[row] - low) / width) - 1
+            last, before = 0.0, 0.0
+            for k in range(NODES - 1):
+                last, before = 2 * t * last + (terms[NODES - 1 - k] - before), last
+            values[row] = t * last + terms[0] - before

@@ -49,7 +49,9 @@ def rug_or_bars(arguments: Mapping[str, Any], shown: Floats) -> dict[str, Any]:
         return few
     bars = min(MOST_BARS, round(4 * few["rows"] ** (1 / 3)))
     edges = _edges_between_values(np.unique(few["x"]), shown.min(), shown.max(), bars)
-    sample = read_sample(as_rows("x", arguments["x"]), as_weights(arguments.get("weights"), len(arguments["x"])))
+    sample = read_sample(
+        as_rows("x", arguments["x"]), as_weights(arguments.get("weights"), len(arguments["x"]))
+    )
     counts = tally(sample.x[:, 0], sample.weights, edges)
     return {"edges": edges, "density": counts / sample.total / np.diff(edges)}
 

@@ -1,7 +1,7 @@
 """`estimate_density`: its options, and the result put together from the parts."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike
 from kde_core import work
 from kde_core.arrays import Floats
 from kde_core.bandwidth import Method, choose_bandwidth, selection_seconds
+from kde_core.contours import DEFAULT_SHARES, Contour
 from kde_core.density import adaptive as adapting
-from kde_core.density import notices
+from kde_core.density import answers, notices
 from kde_core.density.adaptive import Adaptive
 from kde_core.density.band import confidence_band
 from kde_core.density.bounds import Bounds, as_bounds, check_within, within
@@ -22,11 +23,12 @@ from kde_core.density.width import Width, as_method, as_width
 from kde_core.grid import At, Band, Grid, Target, as_target, reported_points, shaped
 from kde_core.inputs import Sample, as_choice, as_choices, as_list, as_rows, as_share, as_weights, read_sample
 from kde_core.kernels import KERNELS, Kernel, KernelName, Shape
+from kde_core.peaks import Peak, Region, Valley
 from kde_core.problems import InputError, Notice
 from kde_core.sums import neighbours, paths
 from kde_core.sums.problem import Queries
 
-DensityExtra = Literal["log_density", "cdf", "band"]
+DensityExtra = Literal["log_density", "cdf", "band", "peaks", "contours"]
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,10 @@ class Density:
     cdf: Floats | None = None
     quantiles: Floats | None = None
     band: Band | None = None
+    peaks: tuple[Peak, ...] | None = None
+    valleys: tuple[Valley, ...] | None = None
+    regions: tuple[Region, ...] | None = None
+    contours: tuple[Contour, ...] | None = None
     warnings: tuple[Notice, ...] = ()
 
 
@@ -61,6 +67,7 @@ class _Options:
     quantiles: Floats | None
     include: frozenset[DensityExtra]
     confidence: float
+    questions: answers.Questions
 
 
 def estimate_density(
@@ -77,6 +84,10 @@ def estimate_density(
     quantiles: ArrayLike | None = None,
     include: Iterable[DensityExtra] = (),
     confidence: float = 0.95,
+    prominence: float = 0.02,
+    search: Sequence[float | None] | None = None,
+    thresholds: ArrayLike | None = None,
+    contour_shares: ArrayLike = DEFAULT_SHARES,
 ) -> Density:
     """Estimate the density of `x`, of shape (n,) or (n, d), on a `grid` or `at` some points or "data".
 
@@ -85,12 +96,16 @@ def estimate_density(
     The `bandwidth` h is a Gaussian's standard deviation and a compact kernel's half-width: a number, one for
     each axis, a matrix in squared units, or a method of `select_bandwidth`. Mass is reflected at `bounds`.
     Densities are within 1e-8 of the highest returned, and their logarithms within 1e-6 everywhere.
+
+    Peaks are sought within `search`, and must stand out by `prominence` of the tallest. Their valleys, or the
+    given `thresholds`, part the rows into regions. Contours enclose `contour_shares` of the probability.
     """
     rows = as_rows("x", x)
     n, dims = rows.shape
     shares = as_weights(weights, n)
     if adaptive is not None:
         adapting.check_adaptive(adaptive, n)
+    extras = as_choices("include", include, DensityExtra)
     options = _Options(
         KERNELS[as_choice("kernel", kernel, KernelName)],
         as_choice("shape", shape, Shape),
@@ -101,25 +116,31 @@ def estimate_density(
         None
         if quantiles is None
         else np.array([as_share("quantiles", float(p)) for p in as_list("quantiles", quantiles)]),
-        as_choices("include", include, DensityExtra),
+        extras,
         as_share("confidence", confidence),
+        answers.as_questions(extras, dims, prominence, search, thresholds, contour_shares),
     )
     _refuse_combinations(options, dims)
-    columns = 1 + len(options.include) + ("band" in options.include) + (0 if options.target.on_grid else dims)
+    columns = (
+        1 + len(extras - {"peaks", "contours"}) + ("band" in extras) + (0 if options.target.on_grid else dims)
+    )
     work.declare(_seconds(options, n, dims, shares is not None), options.target.count * columns)
 
     sample = read_sample(rows, shares)
     if adaptive is not None and adaptive.kind == "balloon":
         return _balloon(sample, options, adapting.balloon_neighbours(adaptive, sample.n))
     smoother, warnings = _fit(sample, options)
-    return _evaluate(smoother, options, warnings)
+    with work.stage(1 / (1 + options.questions.passes)):
+        result = _evaluate(smoother, options, warnings)
+    return _with_answers(result, smoother, options.questions)
 
 
 def _refuse_combinations(options: _Options, dims: int) -> None:
     on_a_line: list[tuple[str, str]] = [
-        ("include", name) for name in ("cdf", "band") if name in options.include
+        ("include", name) for name in ("cdf", "band", "peaks") if name in options.include
     ]
     on_a_line += [("quantiles", "quantiles")] * (options.quantiles is not None)
+    on_a_line += [("thresholds", "thresholds")] * (options.questions.thresholds is not None)
     if dims > 1 and on_a_line:
         field, name = on_a_line[0]
         raise InputError(field, f"{name} needs one dimension, but x has {dims}. Give a single column.")
@@ -135,7 +156,8 @@ def _refuse_combinations(options: _Options, dims: int) -> None:
             "shape": options.shape != "radial",
             "bounds": options.bounds is not None,
         }
-        for field, name in [(field, field) for field in chosen if chosen[field]] + on_a_line:
+        in_a_plane = [("include", "contours")] * ("contours" in options.include)
+        for field, name in [(field, field) for field in chosen if chosen[field]] + on_a_line + in_a_plane:
             raise InputError(
                 field,
                 f"The balloon estimate counts the rows in a ball and has no finite integral, so it takes no "
@@ -149,6 +171,9 @@ def _seconds(options: _Options, n: int, dims: int, weighted: bool) -> float:
         return neighbours.rough_seconds(n, count, dims, adapting.balloon_neighbours(options.adaptive, n))
     passes = 1 + (options.bounds is not None) + ("band" in options.include)
     seconds = passes * paths.rough_seconds(n, count, dims, kernel, scaled=options.adaptive is not None)
+    seconds += options.questions.passes * paths.rough_seconds(
+        n, answers.ROUGH_POINTS, dims, kernel, scaled=options.adaptive is not None
+    )
     if options.adaptive is not None:
         seconds += paths.rough_seconds(n, n, dims, kernel)
     if "cdf" in options.include or options.quantiles is not None:
@@ -200,6 +225,14 @@ def _evaluate(smoother: Smoother, options: _Options, warnings: tuple[Notice, ...
             result = replace(result, quantiles=distribution.quantiles(options.quantiles))
     matrix = options.width.matrix if isinstance(options.width, Width) else None
     return replace(result, bandwidth_matrix=matrix, warnings=warnings)
+
+
+def _with_answers(result: Density, smoother: Smoother, questions: answers.Questions) -> Density:
+    if questions.contour_shares is not None:
+        contours, warnings = answers.contours(smoother, questions.contour_shares, result.axes, result.density)
+        return replace(result, contours=contours, warnings=result.warnings + warnings)
+    peaks, valleys, regions, warnings = answers.populations(smoother, questions)
+    return replace(result, peaks=peaks, valleys=valleys, regions=regions, warnings=result.warnings + warnings)
 
 
 def _balloon(sample: Sample, options: _Options, k: int) -> Density:

@@ -7,9 +7,9 @@ from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from kde_core.bandwidth import BandwidthSelection, select_bandwidth
 
 from kde_core.arrays import Floats
+from kde_core.bandwidth import BandwidthSelection, select_bandwidth
 from worker import tables
 from worker.outcomes import Outcome
 from worker.plots import curves, style, ticks
@@ -69,7 +69,7 @@ def _frame_the_optimum(panel: Axes, scores: Floats, highest: bool) -> None:
         return
     best = finite.max() if highest else finite.min()
     losses = np.abs(finite - best)
-    depth = min(losses.max(), 4 * np.median(losses)) * (-1 if highest else 1)
+    depth = min(losses.max(), 10 * np.median(losses)) * (-1 if highest else 1)
     if best + depth != best:
         panel.set_ylim(*sorted((best - 0.08 * depth, best + 1.04 * depth)))
 

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from kde_core.density import Density, estimate_density
 
 from kde_core.contours import DEFAULT_SHARES, find_contours
+from kde_core.density import Density, estimate_density
 from worker import sketches, tables
 from worker.outcomes import Outcome, as_plain
 from worker.plots import curves, planes, style, ticks
@@ -23,7 +23,7 @@ estimate = estimate_density
 
 def sketch(arguments: Mapping[str, Any], result: Density) -> dict[str, Any]:
     if np.shape(arguments["x"])[1:] in ((), (1,)):
-        return sketches.rug_or_bars(arguments, result.axes[0] if result.axes else np.ravel(result.at))
+        return sketches.rug_or_bars(arguments, result.axes[0] if result.axes else np.asarray(result.at))
     return sketches.thinned(arguments, ("x",), sketches.CLOUD_ROWS)
 
 

@@ -42,8 +42,8 @@ def curve(outcome: Outcome) -> curves.Curve:
 
 
 def plot(figure: Figure, outcome: Outcome) -> None:
-    panel, row = figure.subplots(), summary(outcome)
-    curves.draw(panel, curve(outcome))
-    style.caption(
-        panel, outcome.result, f"{row['bins']:,} \N{MULTIPLICATION SIGN} bin width {row['width']:.3g}"
-    )
+    panel, line, row = figure.subplots(), curve(outcome), summary(outcome)
+    outline = curves.draw(panel, line)
+    outline.set_linewidth(0.8)
+    panel.fill(*outline.get_data(), color=style.MAIN, alpha=0.3, lw=0)
+    style.caption(panel, outcome.result, f"bin width {row['width']:.3g}")

@@ -18,9 +18,9 @@ from kde_core.arrays import Floats
 from kde_core.kernels import Kernel, Shape
 from kde_core.sums import paths
 from kde_core.sums.boxes import FARTHEST, UNWEIGHTED
-from kde_core.sums.gaussian_line import box_width
 from kde_core.sums.gaussian_pairs import PairSums
 from kde_core.sums.gaussian_sweep import left_out_log_sums
+from kde_core.sums.gaussian_tables import box_width
 from kde_core.sums.problem import KernelSum, Queries
 
 TOLERANCE = 1e-9  # Of each row's sum.

@@ -41,7 +41,7 @@ _HALVES = np.array(
 )
 
 _FIRST_CAPACITY = 1024
-_BLOCK = 256  # Rows go through three short loops a block at a time, which overlap better than one long one.
+_BLOCK = 256  # Rows go through short loops a block at a time, which overlap better than one long one.
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # Multiplying by it spreads consecutive integers evenly.
 _WHOLE = 1.5 * 2.0**52  # Adding it moves a whole number into the low bits of its float.
 
@@ -149,13 +149,16 @@ def _fill(
     """Add rows until they or the room for boxes run out. Returns the next row and the count of boxes."""
     slots, count, depth = empty_slots(len(keys)), 0, len(channels)
     row_keys, offsets, boxes = np.empty(_BLOCK), np.empty(_BLOCK), np.empty(_BLOCK, np.int64)
+    ones = np.ones(_BLOCK)
     while start < stop and count + _BLOCK <= len(keys):
-        size, known = min(_BLOCK, stop - start), count
+        size, known, mixed = min(_BLOCK, stop - start), count, False
         for row in range(size):
             value = x[np.uint64(start + row)]
             key, offsets[row] = locate(value, per_width)
             row_keys[row] = key if (low <= value) & (value <= high) else math.inf
         for row in range(size):
+            mixed |= row_keys[row] != row_keys[0]
+        for row in range(size if mixed else 1):
             key, box = row_keys[row], -1
             if key < math.inf:
                 slot = slot_of(key, keys, slots)
@@ -167,13 +170,24 @@ def _fill(
         for place in range(known * depth, count * depth):
             store(moments, place, zeros())
         for channel in range(depth):
-            for row in range(size):
-                if boxes[row] >= 0:
-                    weight = channels[channel, np.uint64(start + row)] if channels.shape[1] else 1.0
-                    place = boxes[row] * depth + channel
-                    store(moments, place, plus(load(moments, place), weight, powers(offsets[row])))
+            weights = channels[channel, start : start + size] if channels.shape[1] else ones
+            if mixed:
+                for row in range(size):
+                    if boxes[row] >= 0:
+                        add(moments, boxes[row] * depth + channel, weights[row], powers(offsets[row]))
+            elif boxes[0] >= 0:  # Sorted or tied rows would each wait for the last one's trip to memory.
+                total = zeros()
+                for row in range(size):
+                    total = plus(total, weights[row], powers(offsets[row]))
+                add(moments, boxes[0] * depth + channel, 1.0, total)
         start += size
     return start, count
+
+
+@inlined
+def add(array: Floats, place: int, factor: float, dozen: Dozen) -> None:
+    """Add factor * dozen to the dozen at `place`."""
+    store(array, place, plus(load(array, place), factor, dozen))
 
 
 @inlined
@@ -194,8 +208,7 @@ def add_outer(matrices: Floats, matrix: int, weight: float, offset: float, dozen
     for first in range(4):
         factor = weight
         for term in range(first, TERMS, 4):
-            place = matrix * TERMS + term
-            store(matrices, place, plus(load(matrices, place), factor, dozen))
+            add(matrices, matrix * TERMS + term, factor, dozen)
             factor *= fourth
         weight *= offset
 

@@ -1,7 +1,7 @@
 """Gaussian sums on a line in time linear in the rows and the queries: a fast Gauss transform.
 
-The moments of the rows' boxes, times the kernel's tables, give one polynomial for each box of queries. With
-boxes at most h / 2 wide, a row's term is off by under 1e-14 of the kernel's peak, and 1e-8 of itself at 8 h.
+The moments of the rows' boxes, times the kernel's tables, give one polynomial for each box of queries. A
+row's term is off by under 1e-11 of the kernel's peak, and by 1e-7 of itself at 5 h.
 """
 
 import math
@@ -21,11 +21,17 @@ from kde_core.sums.boxes import (
     occupied,
     slot_of,
     times,
-    width_below,
 )
 from kde_core.sums.compiler import compiled_as_written
 from kde_core.sums.dozens import TERMS, dot, load, plus, powers, store, zeros
-from kde_core.sums.gaussian_tables import PRODUCT_SECONDS, Tables, beyond_reach, is_plain_gaussian, tabulate
+from kde_core.sums.gaussian_tables import (
+    PRODUCT_SECONDS,
+    Tables,
+    beyond_reach,
+    box_width,
+    is_plain_gaussian,
+    tabulate,
+)
 from kde_core.sums.problem import KernelSum
 
 REACH = 10.0  # Bandwidths beyond which a row is left out: the kernel has fallen to 2e-22 there.
@@ -33,20 +39,15 @@ QUERY_SECONDS = 5e-9
 SETUP_SECONDS = 3e-4
 
 
-def box_width(bandwidth: float) -> float:
-    """The width of the boxes that serve this bandwidth."""
-    return width_below(bandwidth / 2)
-
-
 def seconds(problem: KernelSum) -> float:
     if not is_plain_gaussian(problem, dims=1):
         return math.inf
-    queries, width = problem.queries.points[:, 0], box_width(problem.bandwidth[0])
+    queries, width = problem.queries.points[:, 0], box_width(problem.bandwidth[0], problem.degree)
     low, high = float(queries.min()), float(queries.max())
     if max(-low, high) > FARTHEST / 2 * width:
         return math.inf
     outputs = problem.channels * problem.terms
-    products = min(len(queries), (high - low) / width + 1) * min(len(problem.x), 6 * REACH) * outputs
+    products = min(len(queries), (high - low) / width + 1) * min(len(problem.x), 3 * REACH) * outputs
     linear = ROW_SECONDS * len(problem.x) * problem.channels + QUERY_SECONDS * len(queries) * outputs
     return SETUP_SECONDS + linear + PRODUCT_SECONDS * products
 
@@ -55,7 +56,7 @@ def evaluate(problem: KernelSum) -> tuple[Floats, Floats]:
     """The sums, and for each query a bound on the error of any of them that the first channel weighs."""
     x, queries, bandwidth = problem.x[:, 0], problem.queries.points[:, 0], float(problem.bandwidth[0])
     channels = UNWEIGHTED if problem.weights is None else problem.weights
-    width, margin = box_width(bandwidth), REACH * bandwidth
+    width, margin = box_width(bandwidth, problem.degree), REACH * bandwidth
     with work.stage(len(x) / (len(x) + 2 * len(queries))):
         boxes = collect(x, channels, width, float(queries.min()) - margin, float(queries.max()) + margin)
     with work.stage(0.3):

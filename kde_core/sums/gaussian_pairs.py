@@ -11,10 +11,10 @@ import numpy as np
 
 from kde_core import work
 from kde_core.arrays import Floats
-from kde_core.sums.boxes import BINOMIALS, NODES, TO_CHEBYSHEV, TO_POWERS, Boxes, collect
+from kde_core.sums.boxes import BINOMIALS, NODES, TO_CHEBYSHEV, TO_POWERS, Boxes, add, collect, width_below
 from kde_core.sums.compiler import compiled
-from kde_core.sums.dozens import TERMS, load, plus, store
-from kde_core.sums.gaussian_line import REACH, box_width
+from kde_core.sums.dozens import TERMS, load
+from kde_core.sums.gaussian_line import REACH
 from kde_core.sums.gaussian_tables import PRODUCT_SECONDS
 
 _LAGS = round(4 * REACH)  # A box is at least a quarter of a bandwidth wide.
@@ -42,11 +42,11 @@ class PairSums:
 
     def __init__(self, x: Floats, weights: Floats, smallest: float) -> None:
         self._rows = x, weights
-        self._boxes = collect(x, weights, box_width(smallest))
+        self._boxes = collect(x, weights, width_below(smallest / 2))
         self._shares: dict[float, Floats] = {}
 
     def __call__(self, bandwidth: float, order: int) -> float:
-        width = box_width(bandwidth)
+        width = width_below(bandwidth / 2)
         if width not in self._shares:
             self._shares[width] = _distance_shares(self._boxes_of(width))
         return _hermite_sum(_DISTANCES, self._shares[width], width / bandwidth, order)
@@ -85,8 +85,7 @@ def _correlate(keys: Floats, moments: Floats, start: int, stop: int) -> Floats:
                 break
             theirs = load(moments, other)
             for term in range(TERMS):
-                place = int(lag) * TERMS + term
-                store(products, place, plus(load(products, place), moments[box, 0, term], theirs))
+                add(products, int(lag) * TERMS + term, moments[box, 0, term], theirs)
     return products
 
 

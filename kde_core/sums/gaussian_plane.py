@@ -14,11 +14,11 @@ import numpy as np
 from kde_core import work
 from kde_core.arrays import Floats, Integers
 from kde_core.inputs import extent
-from kde_core.sums.boxes import FARTHEST, UNWEIGHTED, add_outer, locate, occupied, times, width_below
+from kde_core.sums.boxes import FARTHEST, UNWEIGHTED, add, add_outer, locate, occupied, times
 from kde_core.sums.compiler import compiled, compiled_as_written, inlined, inlined_as_written
-from kde_core.sums.dozens import TERMS, dot, empty_dozens, load, plus, powers, store, zeros
+from kde_core.sums.dozens import TERMS, dot, empty_dozens, plus, powers, store, zeros
 from kde_core.sums.gaussian_grid import REACH
-from kde_core.sums.gaussian_tables import Tables, beyond_reach, is_plain_gaussian, tabulate
+from kde_core.sums.gaussian_tables import Tables, beyond_reach, box_width, is_plain_gaussian, tabulate
 from kde_core.sums.grouping import group
 from kde_core.sums.problem import KernelSum, monomials
 
@@ -94,8 +94,7 @@ def evaluate(problem: KernelSum) -> tuple[Floats, Floats]:
 
 
 def _widths(problem: KernelSum) -> list[float]:
-    """A local polynomial's equations magnify errors, so its boxes are narrower."""
-    return [width_below(h * (0.7 if problem.degree else 1.0)) for h in problem.bandwidth.tolist()]
+    return [box_width(bandwidth, problem.degree) for bandwidth in problem.bandwidth]
 
 
 def _extent(problem: KernelSum) -> tuple[list[float], list[float]]:
@@ -240,7 +239,7 @@ def _sum_along(
                 mass = moments[home * channels * TERMS * TERMS]
                 for term in range(TERMS):
                     product = times(moments, (home * channels + channel) * TERMS + term, tables, table)
-                    store(ring, target * TERMS + term, plus(load(ring, target * TERMS + term), 1.0, product))
+                    add(ring, target * TERMS + term, 1.0, product)
                 continue
             for place in range(edges[cell], edges[cell + 1]):
                 weight = weights[channel, place] if weights.shape[1] else 1.0

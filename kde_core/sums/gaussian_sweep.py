@@ -14,8 +14,8 @@ from kde_core.arrays import Floats, Integers
 from kde_core.sums.boxes import NODES, TO_CHEBYSHEV, TO_POWERS, UNWEIGHTED, Boxes, collect, locate, times
 from kde_core.sums.compiler import compiled_as_written
 from kde_core.sums.dozens import TERMS, dot, load, powers, store
-from kde_core.sums.gaussian_line import REACH, box_width, expand
-from kde_core.sums.gaussian_tables import tabulate
+from kde_core.sums.gaussian_line import REACH, expand
+from kde_core.sums.gaussian_tables import box_width, tabulate
 
 TOLERANCE = 1e-10  # Of one row's logarithm.
 CROWDED = 2 * TERMS  # With fewer rows than this, visiting them is as quick.

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kde_core.arrays import Floats
-from kde_core.sums.boxes import NODES, TO_CHEBYSHEV, TO_POWERS
+from kde_core.sums.boxes import NODES, TO_CHEBYSHEV, TO_POWERS, width_below
 from kde_core.sums.dozens import TERMS, empty_dozens
 from kde_core.sums.problem import KernelSum
 
@@ -32,6 +32,11 @@ class Tables(NamedTuple):
     coefficients: Floats
     peaks: Floats
     errors: Floats
+
+
+def box_width(bandwidth: float, degree: int = 0) -> float:
+    """The width of boxes for this bandwidth: less for a local polynomial, whose equations magnify errors."""
+    return width_below(float(bandwidth) * (0.6 if degree else 1.0))
 
 
 def tabulate(ratio: float, reach: float, degree: int = 0) -> Tables:

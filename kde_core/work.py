@@ -81,8 +81,9 @@ def _filling(span: _Span) -> Iterator[None]:
 
 @contextmanager
 def hosted(host: Host) -> Iterator[None]:
-    """Run the estimators called inside this block under `host`."""
-    with _filling(_Span(host, 0.0, 1.0)):
+    """Run the estimators called inside this block under `host`. If it hosts already, its progress goes on."""
+    outer = _span()
+    with _filling(outer if outer.host is host else _Span(host, 0.0, 1.0)):
         yield
 
 

@@ -18,6 +18,15 @@ if TYPE_CHECKING:
 FORMULA = r"^(\s*[=+\-@]|[\t\r])"  # A spreadsheet would run text that starts so, unless an apostrophe leads.
 
 
+def to_json(document: object) -> bytes:
+    """NaN and infinities become null. Arrays that orjson cannot write, such as text, go through lists."""
+    return orjson.dumps(document, default=_as_list, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def _as_list(array: Any) -> Any:
+    return array.tolist()
+
+
 def to_csv(*tables: Mapping[str, Any]) -> bytes:
     """The rows of all `tables` under one header, which holds every column that any of them has.
 
@@ -84,7 +93,7 @@ def to_npz(result: Mapping[str, Any]) -> bytes:
     """
     fields = dict(result)
     if "provenance" in fields:
-        fields["provenance"] = orjson.dumps(fields["provenance"], default=np.ndarray.tolist).decode()
+        fields["provenance"] = to_json(fields["provenance"]).decode()
     file = io.BytesIO()
     arrays = {path: leaf for name, field in fields.items() for path, leaf in _leaves(name, field)}
     np.savez(file, allow_pickle=False, **arrays)

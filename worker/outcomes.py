@@ -1,7 +1,7 @@
 """A finished job as plain data: all that its tables and pictures are made from."""
 
 from dataclasses import dataclass, is_dataclass
-from typing import Any
+from typing import Any, Self
 
 from worker.transforms import Axis
 
@@ -18,6 +18,14 @@ class Outcome:
     sketch: dict[str, Any]
     axes: tuple[Axis, ...]
     response: str
+
+    def to_document(self) -> dict[str, Any]:
+        return vars(self) | {"axes": [vars(axis) for axis in self.axes]}
+
+    @classmethod
+    def from_document(cls, document: dict[str, Any]) -> Self:
+        axes = tuple(Axis(**axis) for axis in document["axes"])
+        return cls(document["kind"], document["result"], document["sketch"], axes, document["response"])
 
 
 def as_plain(value: Any) -> Any:

@@ -8,10 +8,13 @@ from typing import Any, Self, get_origin
 
 MIB = 1024**2
 SHORTEST_SECRET = 24
+KEY_NAME = r"[\w.-]+"
 
 
 class SetupError(Exception):
     """Parzen cannot start. The message says why, and what the operator should do."""
+
+    EXIT_STATUS = os.EX_CONFIG  # Tells a supervisor that starting again would not help.
 
 
 def _physical_memory() -> int:
@@ -41,10 +44,10 @@ class Settings:
     log_level: str = "INFO"
 
     def __post_init__(self) -> None:
-        if not all(re.fullmatch(rf"[\w.-]+:[!-~]{{{SHORTEST_SECRET},}}", key) for key in self.api_keys):
+        if not all(re.fullmatch(rf"{KEY_NAME}:[!-~]{{{SHORTEST_SECRET},}}", key) for key in self.api_keys):
             raise SetupError(
-                f"PARZEN_API_KEYS takes NAME:SECRET pairs, separated by commas, with secrets of {SHORTEST_SECRET} "
-                "characters or more. `parzen key NAME` makes one."
+                "PARZEN_API_KEYS takes NAME:SECRET pairs, separated by commas, with secrets of "
+                f"{SHORTEST_SECRET} characters or more. `parzen key NAME` makes one."
             )
         if self.webhook_hosts and not re.fullmatch(
             r"whsec_([A-Za-z0-9+/]{4}){8,}([A-Za-z0-9+/=]{4})?", self.webhook_secret

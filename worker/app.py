@@ -1,0 +1,71 @@
+"""The Celery worker: a pool of warm processes, each of which drains the store's queues when it is called."""
+
+import os
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from billiard.process import current_process
+from celery import signals
+from celery.worker.consumer import Consumer
+from celery.worker.state import maybe_shutdown
+
+from worker.broker import TASK, Broker
+from worker.housekeeping import in_background, reap, repeat
+from worker.runner import Runner
+from worker.settings import Settings
+from worker.slots import Slots
+from worker.store import UNAVAILABLE, Store, queue_name
+from worker.store.datasets import array_cache
+from worker.store.records import Queue
+from worker.store.signals import THIS_HOST
+from worker.warmth import warm
+
+# Long jobs yield the processor to the API, to Redis and to the worker that is kept for quick ones.
+GENERAL_NICENESS = 10
+
+
+class PromptConsumer(Consumer):  # type: ignore[misc]
+    def ensure_connected(self, connection: Any) -> Any:
+        """Celery would back off to half a minute between tries, and Redis is usually back in a second."""
+        return connection.ensure_connection(interval_start=0.25, interval_step=0, callback=maybe_shutdown)
+
+
+def run_worker(settings: Settings, queue: Queue, processes: int, cores: int) -> int:
+    """Work until SIGTERM, which hands running jobs back. A general worker also takes quick jobs."""
+    store, broker, slots = Store(settings), Broker(settings), Slots(processes, cores)
+    runner = Runner(store, broker, slots, array_cache(settings.cache_bytes))
+    queues: list[Queue] = ["quick"] if queue == "quick" else ["quick", "general"]
+    store.check()
+    warm()  # Before the fork, so that a process that replaces a dead one is warm at once.
+
+    @broker.celery.task(name=TASK)  # type: ignore[untyped-decorator]
+    def work() -> None:
+        slots.mark(current_process().index, busy=True)
+        try:
+            with suppress(*UNAVAILABLE):  # The reaper calls again when Redis is back.
+                runner.drain(queue)
+        finally:
+            slots.mark(current_process().index, busy=False)
+
+    def start_process(**_: object) -> None:
+        slots.mark(current_process().index, busy=False)
+        os.nice(GENERAL_NICENESS if queue == "general" else 0)
+        in_background(partial(store.signals.attend, [*queues, THIS_HOST]))
+        repeat(partial(reap, store, broker))
+
+    signals.setup_logging.connect(lambda **_: None, weak=False)  # Celery then leaves logging as it is.
+    signals.worker_process_init.connect(start_process, weak=False)
+    signals.worker_shutting_down.connect(lambda **_: slots.stop(), weak=False)
+    worker = broker.celery.Worker(
+        pool="prefork",
+        concurrency=processes,
+        queues=[queue_name(name) for name in queues],
+        consumer_cls=PromptConsumer,
+        quiet=True,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    )
+    worker.start()
+    return int(worker.exitcode or 0)

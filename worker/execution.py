@@ -1,0 +1,75 @@
+"""From a validated request to its outcome. The queue and `parzen run` both come through `execute`."""
+
+from collections.abc import Callable
+from functools import cache
+from importlib.metadata import version
+
+import numpy as np
+
+from kde_core import Adaptive, Grid, Mixture, work
+from worker.allowance import Allowance
+from worker.datasets import Dataset
+from worker.kinds import load_kind
+from worker.outcomes import Outcome, as_plain
+from worker.preparation import outline, prepare
+from worker.problems import Document
+
+FindDataset = Callable[[str], Dataset]
+
+# The keywords for which a request has an object and the core has a class.
+CLASSES: dict[str, type] = {"grid": Grid, "adaptive": Adaptive, "mixture": Mixture}
+
+
+class Context(work.Host):
+    """Where a job finds its data, and what it may cost. Subclasses add progress and cancellation."""
+
+    def __init__(self, find_dataset: FindDataset, allowance: Allowance) -> None:
+        self.find_dataset = find_dataset
+        self.allowance = allowance
+
+    def admit(self, cost: work.Cost) -> None:
+        self.allowance.check(cost)
+
+
+def quote(kind: str, request: Document, context: Context) -> work.Cost:
+    """What a request will cost. Refuses all that can be known without reading its data."""
+    arguments = _keywords(outline(request, context.find_dataset))
+    cost = work.quote(lambda: load_kind(kind).estimate(**arguments))
+    context.admit(cost)
+    return cost
+
+
+def execute(kind: str, request: Document, context: Context) -> Outcome:
+    module = load_kind(kind)
+    prepared = prepare(request, context.find_dataset)
+    arguments = _keywords(prepared.arguments)
+    with work.hosted(context):
+        estimate = module.estimate(**arguments)
+
+    result = {"kind": kind, **as_plain(estimate)}
+    result["warnings"] = [*as_plain(prepared.warnings), *result["warnings"]]
+    result["rows"] = prepared.rows
+    result["provenance"] = {
+        "version": parzen_version(),
+        "request": {name: value for name, value in request.items() if not isinstance(value, np.ndarray)},
+        "sha256": prepared.sha256,
+    } | ({"at_sha256": prepared.at_sha256} if prepared.at_sha256 else {})
+    return Outcome(kind, result, module.sketch(arguments, estimate), prepared.axes, prepared.response)
+
+
+def datasets_of(request: Document) -> list[str]:
+    """The ids of the datasets that a request reads."""
+    places = (request, request.get("at"))
+    return sorted({place["dataset"] for place in places if isinstance(place, dict) and "dataset" in place})
+
+
+@cache
+def parzen_version() -> str:
+    return version("parzen")
+
+
+def _keywords(arguments: Document) -> Document:
+    return {
+        name: CLASSES[name](**value) if name in CLASSES and isinstance(value, dict) else value
+        for name, value in arguments.items()
+    }

@@ -1,0 +1,144 @@
+"""What a worker process does when called: claim a job, run it, commit the result, look for the next."""
+
+import logging
+import time
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
+
+from kde_core import InputError, work
+from kde_core.arrays import Floats
+from worker.batches import item_request
+from worker.broker import Broker
+from worker.execution import Context, execute
+from worker.kinds import load_kind
+from worker.lease import Lease, StoppedError
+from worker.logs import facts
+from worker.problems import Document, ProblemError
+from worker.slots import Slots
+from worker.splitting import SPLIT_SECONDS, SplitStep
+from worker.store import Store
+from worker.store.datasets import ArrayCache
+from worker.store.jobs import WORKER_LOST, Claim
+from worker.store.records import Queue
+from worker.survey import shared_options, survey
+
+FAULT = ProblemError(
+    500, "The job failed through a fault in Parzen. The worker's log has it, under the job's id."
+)
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Runner:
+    store: Store
+    broker: Broker
+    slots: Slots
+    cache: ArrayCache
+
+    def drain(self, queue: Queue) -> None:
+        """Run jobs until none is waiting."""
+        while not self.slots.stopping and (claim := self.store.jobs.claim(queue)):
+            started = time.perf_counter()
+            with Lease(self.store, claim, self.slots) as lease:
+                outcome = self._settle(lease)
+            seconds = round(time.perf_counter() - started, 4)
+            log.info("Job %s.", outcome, extra=_about(claim, seconds=seconds))
+
+    def _settle(self, lease: Lease) -> str:
+        """Run the job and tell the store how it went. Returns that in a word or two, for the log."""
+        jobs, claim = self.store.jobs, lease.claim
+        try:
+            problem = self._attempt(lease)
+            if not claim.leading:
+                lease.persist(partial(jobs.release, claim))
+                return "helped"
+            if problem is None:
+                return "succeeded"
+            lease.persist(partial(jobs.fail, claim, problem, retry=problem is WORKER_LOST))
+            return "failed"
+        except StoppedError:
+            return "stopped"
+        except SystemExit:  # SIGTERM reached this process itself.
+            jobs.release(claim)
+            raise
+
+    def _attempt(self, lease: Lease) -> ProblemError | None:
+        claim = lease.claim
+        try:
+            # Reading the job's data needs Redis too. If that fails, the job starts again.
+            outcome, summary = lease.persist(partial(self._compute, lease))
+            if claim.leading and not lease.persist(partial(self.store.jobs.commit, claim, outcome, summary)):
+                raise StoppedError
+        except StoppedError:
+            if claim.leading:
+                raise
+        except InputError as error:
+            return ProblemError.from_input(error)
+        except ProblemError as problem:
+            return problem
+        except MemoryError:
+            return WORKER_LOST
+        except Exception:
+            log.exception("A job failed through a fault in Parzen.", extra=_about(claim))
+            return FAULT
+        return None
+
+    def _compute(self, lease: Lease) -> tuple[Document, Document | None]:
+        """The job's outcome and, for an item of a batch, its row of the summary."""
+        job, context = lease.claim.job, JobContext(self, lease)
+        request = self.store.jobs.request(job)
+        if job.batch is None:
+            return execute(job.kind, request, context).to_document(), None
+        if job.item is None:
+            return survey(
+                job.kind,
+                request,
+                [one.item for one in self.store.batches.items(job.batch) if one.item],
+                context,
+            ), None
+        shared = shared_options(self.store.jobs.outcome(job.survey), job.item) if job.survey else {}
+        outcome = execute(job.kind, item_request(request, job.item) | shared, context)
+        return outcome.to_document(), load_kind(job.kind).summary(outcome)
+
+
+class JobContext(Context):
+    """Ties a running estimator to its lease, its share of the cores, and the other workers."""
+
+    def __init__(self, runner: Runner, lease: Lease) -> None:
+        super().__init__(partial(runner.store.datasets.open, cache=runner.cache), lease.claim.job.allowance)
+        self._runner, self._lease = runner, lease
+        self._steps = count()
+        self._splitting = False
+
+    def threads(self) -> int:
+        return self._runner.slots.threads
+
+    def report(self, progress: float) -> None:
+        self._lease.progress = progress
+        self._lease.check()
+
+    def gather(self, count: int, seconds: float, part: work.Part) -> Floats:
+        if self._splitting or seconds < SPLIT_SECONDS or count < 2:
+            return part(0, count)
+        step = SplitStep(
+            self._runner.store, self._runner.broker, self._lease, next(self._steps), count, seconds
+        )
+        self._splitting = True
+        try:
+            return step.gather(part)
+        finally:
+            self._splitting = False
+
+
+def _about(claim: Claim, **more: object) -> dict[str, object]:
+    job = claim.job
+    return facts(
+        job_id=job.id,
+        batch_id=job.batch,
+        request_id=job.request_id,
+        kind=job.kind,
+        attempt=job.attempts,
+        **more,
+    )

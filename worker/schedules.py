@@ -1,0 +1,56 @@
+"""Schedules: a batch that is planned afresh, and started, each time its cron expression falls due."""
+
+import logging
+
+from worker.batches import chosen_datasets, draft_batch
+from worker.broker import Broker
+from worker.cron import next_due
+from worker.logs import facts
+from worker.problems import ProblemError
+from worker.store import Store
+from worker.store.batches import Draft
+from worker.store.records import Order, Run, Schedule
+
+log = logging.getLogger(__name__)
+
+
+def fire_due(store: Store, broker: Broker) -> None:
+    """Start what is due. The next time is counted from now, so downtime is made up by one run."""
+    schedules, now = store.schedules.due()
+    for schedule in schedules:
+        try:
+            _fire(store, broker, schedule, next_due(schedule.cron, schedule.timezone, now), by_hand=False)
+        except ProblemError as problem:
+            # It stays due. Either there is no room now, or a dataset was deleted while the batch was planned.
+            log.warning("A schedule has to wait: %s", problem.detail, extra=facts(schedule_id=schedule.id))
+
+
+def run_now(store: Store, broker: Broker, identifier: str, owner: str) -> Run:
+    while True:
+        schedule = store.get(Schedule, identifier, owner)
+        if run := _fire(store, broker, schedule, schedule.due_at, by_hand=True):
+            return run
+
+
+def _fire(
+    store: Store, broker: Broker, schedule: Schedule, due_at: int | None, *, by_hand: bool
+) -> Run | None:
+    """None if another process fired or changed the schedule first."""
+    plan = schedule.plan
+    order = Order(schedule.owner, expires_in=plan.get("expires_in"), webhook=plan.get("webhook"))
+    fired = store.schedules.fire(schedule, _work(store, schedule), order, by_hand=by_hand, due_at=due_at)
+    if fired is None:
+        return None
+    run, calls = fired
+    broker.call_workers(calls)
+    log.info("A schedule ran.", extra=facts(schedule_id=schedule.id, batch_id=run.batch))
+    return run
+
+
+def _work(store: Store, schedule: Schedule) -> Draft | ProblemError | None:
+    analysed = store.schedules.analysed(schedule) if schedule.only_new else set()
+    datasets = [one for one in chosen_datasets(store, schedule.plan, schedule.owner) if one not in analysed]
+    try:
+        return draft_batch(store, schedule.plan, datasets, schedule.owner) if datasets else None
+    except ProblemError as problem:
+        return problem

@@ -1,0 +1,90 @@
+-- A batch is one request and a job for each item. Where the items share a grid or a bandwidth,
+-- they are held back until one more job, the survey, has found it.
+
+local function each_item(batch, action)
+  for _, id in ipairs(redis.call('LRANGE', key('items', batch.id), 0, -1)) do
+    action(load('job', id))
+  end
+end
+
+local function end_items(batch, status, problem)
+  each_item(batch, function(item)
+    if unfinished(item) then finish(item, status, problem) end
+  end)
+end
+
+local function end_batch(batch)
+  local counts = batch.counts
+  batch.status = batch.canceled and 'canceled' or counts.succeeded > 0 and 'succeeded'
+    or counts.failed > 0 and 'failed' or 'canceled'
+  batch.finished_at = now
+  redis.call('DEL', key('request', batch.id))
+  start_expiry('batch', batch)
+  announce('batch', batch)
+end
+
+function batch_hears(job, before)
+  local batch = load('batch', job.batch)
+  if job.status == 'running' then batch.status = 'running' end
+  if job.id ~= batch.survey then
+    local counts = batch.counts
+    counts[before] = counts[before] - 1
+    counts[job.status] = counts[job.status] + 1
+    if counts.queued + counts.running == 0 then end_batch(batch) end
+  end
+  save('batch', batch)
+
+  if job.id ~= batch.survey or unfinished(job) then return end
+  if job.status ~= 'succeeded' then return end_items(batch, job.status, job.error) end
+  each_item(batch, function(item)
+    if unfinished(item) then enqueue(item) end
+  end)
+end
+
+local function cancel_batch(batch)
+  if not unfinished(batch) then return batch end
+  batch.canceled = true
+  save('batch', batch)
+  local survey = batch.survey and load('job', batch.survey)
+  if survey and unfinished(survey) then finish(survey, 'canceled') else end_items(batch, 'canceled') end
+  return load('batch', batch.id)
+end
+
+function discard.batch(batch)
+  cancel_batch(batch)
+  each_item(batch, discard.job)
+  if batch.survey then discard.job(load('job', batch.survey)) end
+  delist('batch', batch)
+  redis.call('DEL', key('batch', batch.id), key('items', batch.id))
+end
+
+local function add_batch(arguments)
+  local batch, items, template = arguments.batch, arguments.items, arguments.job
+  need_room(#items, #items * template.reserved, arguments.limits)
+  need_parcel(arguments.parcel)
+  for _, id in ipairs(arguments.datasets) do required('dataset', id, batch.owner) end
+  adopt(arguments.parcel, key('request', batch.id))
+  enlist('batch', batch)
+
+  local function add_job(job)
+    for field, value in pairs(template) do job[field] = job[field] or value end
+    job.batch, job.created_at, job.sequence = batch.id, now, count('sequence', 1)
+    return accept(job)
+  end
+  if batch.survey then enqueue(add_job({ id = batch.survey, datasets = arguments.datasets })) end
+  for _, item in ipairs(items) do
+    item.survey = batch.survey
+    redis.call('RPUSH', key('items', batch.id), add_job(item).id)
+    if not batch.survey then enqueue(item) end
+  end
+  batch.status, batch.counts = 'queued', { queued = #items, running = 0, succeeded = 0, failed = 0, canceled = 0 }
+  return save('batch', batch)
+end
+
+function operations.submit_batch(arguments)
+  return { record = earlier(arguments.batch) or add_batch(arguments), calls = calls() }
+end
+
+function operations.cancel_batch(arguments)
+  return cancel_batch(required('batch', arguments.id, arguments.owner))
+end

@@ -93,7 +93,7 @@ class Either(Described):
 
 
 def suits(field: Field, value: object) -> bool:
-    """Whether a value has the JSON type of a field, going by the first item of a list."""
+    """Whether a value has the JSON type of a field, going by a list's first item and an object's names."""
     match field:
         case Described():
             return field.suits(value)
@@ -105,6 +105,8 @@ def suits(field: Field, value: object) -> bool:
             return isinstance(value, bool)
         case fields.String():
             return isinstance(value, str)
+        case fields.Nested():
+            return isinstance(value, dict) and (not value or not value.keys().isdisjoint(field.schema.fields))
     return isinstance(value, dict)
 
 

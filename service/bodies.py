@@ -1,0 +1,71 @@
+"""JSON in and out, and request bodies read within their limits."""
+
+import hashlib
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+import orjson
+from flask import Request, Response, g, request
+from flask.json.provider import JSONProvider
+from marshmallow import RAISE, Schema, ValidationError
+from webargs.flaskparser import FlaskParser
+
+from service.backend import backend
+from service.schemas.fields import problem_of
+from worker.exports import to_json
+from worker.problems import ProblemError
+
+BLOCK_BYTES = 1024**2
+
+
+class FastJson(JSONProvider):
+    def dumps(self, obj: object, **_: object) -> str:
+        return to_json(obj).decode()
+
+    def loads(self, s: str | bytes, **_: object) -> Any:
+        return orjson.loads(s)
+
+    def response(self, *args: object, **_: object) -> Response:
+        return Response(to_json(*args), mimetype="application/json")
+
+
+def too_large(setting: str) -> ProblemError:
+    cure = "Upload large data as a dataset, in a binary format such as Parquet or .npy."
+    limit = getattr(backend().settings, setting)
+    return ProblemError.over_limit(413, "The body's size in bytes", setting, limit, cure)
+
+
+def body_blocks(setting: str) -> Iterator[bytes]:
+    """The body, within the limit that `setting` names. A chunked one states no length, so it is counted."""
+    room = getattr(backend().settings, setting)
+    if (request.content_length or 0) > room:
+        raise too_large(setting)
+    received = 0
+    while block := request.stream.read(BLOCK_BYTES):
+        received += len(block)
+        if received > room:
+            raise too_large(setting)
+        yield block
+    if received < (request.content_length or 0):
+        raise ProblemError(400, f"The body ended after {received:,} of its {request.content_length:,} bytes.")
+
+
+class Parser(FlaskParser):
+    DEFAULT_UNKNOWN_BY_LOCATION: ClassVar[dict[str, str | None]] = {"json": RAISE, "query": RAISE}  # type: ignore[misc]
+
+    def load_json(self, req: Request, schema: Schema) -> Any:
+        if not req.is_json:
+            raise ProblemError(415, "Send JSON, with the header Content-Type: application/json.")
+        try:
+            body = orjson.loads(b"".join(body_blocks("max_json_bytes")))
+            if "Idempotency-Key" in req.headers:
+                g.body_hash = hashlib.sha256(orjson.dumps(body, option=orjson.OPT_SORT_KEYS)).hexdigest()
+        except (orjson.JSONDecodeError, orjson.JSONEncodeError) as error:
+            raise ProblemError(400, f"The body cannot be read as JSON: {error}.") from None
+        if not isinstance(body, dict):
+            raise ProblemError.invalid([("", "The body must be a JSON object.")])
+        return body
+
+    def handle_error(self, error: ValidationError, *_: object, **__: object) -> Any:
+        [messages] = error.messages_dict.values()  # They come under the name of their location.
+        raise problem_of(messages)

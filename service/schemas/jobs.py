@@ -1,0 +1,78 @@
+"""A job, as clients see it."""
+
+from typing import Any
+
+from marshmallow import fields, validate
+
+from service.schemas import common
+from service.schemas.common import PageQuerySchema, PageSchema, RecordSchema
+from service.schemas.fields import Either, about, choice
+from service.schemas.kinds import load_schemas
+from service.schemas.problems import ProblemSchema
+from worker.kinds import KIND_NAMES
+from worker.problems import Document
+from worker.store.records import Job, Status, timestamp
+
+RESULTS = [load_schemas(kind).Result for kind in KIND_NAMES]
+DOWNLOADS = {
+    "result": "result",
+    "csv": "result.csv",
+    "npz": "result.npz",
+    "png": "plot.png",
+    "svg": "plot.svg",
+}
+
+
+def kind_field(**options: Any) -> fields.String:
+    return fields.String(validate=validate.OneOf(KIND_NAMES), metadata=about("The kind of job."), **options)
+
+
+class WorkSchema(RecordSchema):
+    kind = kind_field(required=True)
+    status = common.status()
+    progress = fields.Float(
+        required=True, validate=validate.Range(0, 1), metadata=about("The share done.", 0.4)
+    )
+    finished_at = common.moment("When it ended.")
+    expires_at = common.moment("When it will be deleted, if that was asked for.")
+
+
+class JobSchema(WorkSchema):
+    attempts = fields.Integer(
+        required=True, metadata=about("More than 1 if a worker died. It fails after 3.", 1)
+    )
+    started_at = common.moment("When its last attempt began.")
+    error = fields.Nested(ProblemSchema, required=True, allow_none=True, metadata=about("Why it failed."))
+    links = common.links(
+        self="/v1/jobs/5f0c8e4b1d7a42c39be60a17", result="/v1/jobs/5f0c8e4b1d7a42c39be60a17/result"
+    )
+    result = Either(
+        *map(fields.Nested, RESULTS), cure="", metadata=about("With `Prefer: wait`, if the job succeeded.")
+    )
+
+
+class JobListSchema(PageSchema):
+    jobs = fields.List(fields.Nested(JobSchema), required=True)
+
+
+class JobQuerySchema(PageQuerySchema):
+    status = choice(Status, metadata=about("Only jobs with this status."))
+    kind = kind_field()
+
+
+def job_view(job: Job) -> Document:
+    path = f"/v1/jobs/{job.id}"
+    return {
+        "id": job.id,
+        "kind": job.kind,
+        "status": job.status,
+        "progress": job.progress,
+        "attempts": job.attempts,
+        "created_at": timestamp(job.created_at),
+        "started_at": timestamp(job.started_at),
+        "finished_at": timestamp(job.finished_at),
+        "expires_at": timestamp(job.expires_at),
+        "error": job.error,
+        "links": {"self": path, "cancel": f"{path}/cancel"}
+        | {name: f"{path}/{end}" for name, end in DOWNLOADS.items()},
+    }

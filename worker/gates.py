@@ -10,7 +10,7 @@ import numpy as np
 
 from kde_core.arrays import Flags
 from kde_core.problems import InputError
-from worker.datasets import Array, Column, Dataset, days, folded
+from worker.datasets import Array, Column, Dataset, days
 
 
 def gated_names(condition: Mapping[str, Any]) -> list[str]:
@@ -56,15 +56,30 @@ class Gate:
             inside = np.isin(
                 values, [code for code in map(words.code, self.values or ()) if code is not None]
             )
+        elif values.dtype.kind == "f":
+            with np.errstate(over="ignore"):  # 0.1 means the nearest number that the column can hold.
+                inside = np.isin(values, np.array(self.values, dtype=values.dtype))
         else:
             inside = np.isin(values, self.values or ())
         return ~inside if self.invert else inside
+
+    def absent_words(self, dataset: Dataset) -> list[str]:
+        if self.columns[0].type != "text":
+            return []
+        words = dataset.words(self.columns[0])
+        return [word for word in self.values or () if words.code(word) is None]
+
+    def bounds(self) -> dict[Column, list[float]]:
+        """The finite numbers of a range or polygon, by column."""
+        if self.polygon:
+            return dict(zip(self.columns, map(list, zip(*self.polygon, strict=True)), strict=True))
+        return {self.columns[0]: list(filter(math.isfinite, self.limits))} if self.limits else {}
 
 
 def _cell(value: Any, column: Column, field: str) -> Any:
     """A value from a request, in the form in which `column` holds it."""
     if column.type == "text":
-        return value.strip() if isinstance(value, str) else folded(str(value))
+        return value.strip() if isinstance(value, str) else str(value).lower().removesuffix(".0")
     if not isinstance(value, str):
         return value
     try:

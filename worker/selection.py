@@ -1,20 +1,22 @@
 """What a request takes from one dataset: planned from its description, then read, prepared and counted."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
 from kde_core.arrays import Flags
+from kde_core.classification.labels import MAX_CLASSES
 from kde_core.problems import InputError, Notice
 from worker.compensation import Unmixing, compensated, unmixing
-from worker.datasets import NO_WORD, Array, Column, Dataset
+from worker.datasets import NO_WORD, Array, Column, Dataset, folded
 from worker.gates import Gate
-from worker.transforms import Axis, forward, is_for_all, with_defaults
+from worker.transforms import Axis, Transform, forward, is_for_all, with_defaults
 
 DATA_FIELDS = ("x", "y", "labels", "weights")
 MAX_LABEL_CHARACTERS = 500_000_000  # Rows times the longest label, which is what NumPy allots.
+MISTAKABLE_RANGE = 100  # A gate this low on an untransformed column was likely meant as transformed.
 EXACT_INTEGERS = 2**53
 
 
@@ -34,6 +36,7 @@ class Selection:
     unmixing: Unmixing
     transforms: dict[Column, dict[str, Any]]
     gates: list[Gate]
+    transform_of_x: Transform | None  # Set if one was given for all of `x`.
 
     @classmethod
     def plan(cls, request: Mapping[str, Any], dataset: Dataset) -> Self:
@@ -44,12 +47,14 @@ class Selection:
             if request.get(field) is not None
         }
         conditions = enumerate(request.get("where") or ())
+        transform = request.get("transform")
         return cls(
             dataset,
             fields,
             unmixing(request.get("compensate"), dataset, fields["x"]),
-            _transforms(request.get("transform"), dataset, fields["x"]),
+            _transforms(transform, dataset, fields["x"]),
             [Gate.of(condition, dataset, f"where/{place}") for place, condition in conditions],
+            transform if transform and is_for_all(transform) else None,
         )
 
     @property
@@ -89,17 +94,33 @@ class Selection:
         cells |= transformed
         for place, gate in enumerate(self.gates):
             tally.keep(gate.keeps(self.dataset, cells), "where")
+            tally.warnings += self._doubts(gate)
             if not tally.rows["used"]:
                 raise InputError(f"where/{place}", self._nothing_passes(gate, cells))
 
         kept = tally.kept if tally.rows["used"] < self.dataset.rows else slice(None)
         arrays = {
-            field: _labels(self.dataset, columns[0], cells[columns[0]][kept])
+            field: _labels(self.dataset, columns[0], cells[columns[0]][kept], tally)
             if field == "labels"
             else _numbers([cells[column][kept] for column in columns])
             for field, columns in self.fields.items()
         }
         return Selected(arrays, tally.rows, tally.warnings)
+
+    def _doubts(self, gate: Gate) -> Iterator[Notice]:
+        """Signs that a gate does not say what its author meant."""
+        if absent := gate.absent_words(self.dataset):
+            column, held = gate.columns[0], self.dataset.words(gate.columns[0]).listed()
+            yield Notice("gate_values", f"No row has {absent[0]!r} in {column.name!r}, which holds {held}.")
+        for column, bounds in gate.bounds().items():
+            if self.transform_of_x and column not in self.transforms and column.max is not None:
+                top = forward(self.transform_of_x, column.max)
+                if 0 < max(bounds, default=0) <= top < column.max / MISTAKABLE_RANGE:
+                    yield Notice(
+                        "gate_units",
+                        f"The gate on {column.name!r} is in the file's units, up to {column.max:.6g}, since "
+                        "this transform covers only `x`. Name the column in `transform` to change that.",
+                    )
 
     def _nothing_passes(self, gate: Gate, cells: Mapping[Column, Array]) -> str:
         spans = []
@@ -192,11 +213,16 @@ def _numbers(columns: list[Array]) -> Array:
     return np.stack(columns, axis=1, dtype=np.float64)
 
 
-def _labels(dataset: Dataset, column: Column, cells: Array) -> Array:
+def _labels(dataset: Dataset, column: Column, cells: Array, tally: _Tally) -> Array:
     """Labels as they were written: words as text, and whole numbers as integers."""
     if column.type == "text":
         words = dataset.words(column)
         codes = np.flatnonzero(np.bincount(cells))
+        if len(codes) > MAX_CLASSES:
+            raise InputError(
+                "labels",
+                f"Column {column.name!r} has {len(codes):,} labels, over the limit of {MAX_CLASSES:,}.",
+            )
         longest = int(np.diff(words.ends, prepend=0)[codes].max())
         if longest * len(cells) > MAX_LABEL_CHARACTERS:
             raise InputError(
@@ -204,7 +230,14 @@ def _labels(dataset: Dataset, column: Column, cells: Array) -> Array:
                 f"{len(cells):,} labels of up to {longest:,} characters pass the limit of "
                 f"{MAX_LABEL_CHARACTERS:,} characters in all. Shorten them.",
             )
-        return np.array([words[code] for code in codes.tolist()])[np.searchsorted(codes, cells)]
+        classes = [words[code] for code in codes.tolist()]
+        spellings: dict[str, str] = {}
+        for word in classes:
+            if (earlier := spellings.setdefault(folded(word), word)) != word:
+                tally.warn(
+                    "labels_alike", f"{earlier!r} and {word!r} differ in spelling, so are two classes."
+                )
+        return np.array(classes)[np.searchsorted(codes, cells)]
     if cells.dtype.kind != "f":
         return cells
     if np.abs(cells).max() >= np.float64(EXACT_INTEGERS):

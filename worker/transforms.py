@@ -17,6 +17,7 @@ DEFAULTS: dict[str, dict[str, float]] = {
     "arcsinh": {"cofactor": 150.0},
     "logicle": {"t": 262144.0, "w": 0.5, "m": 4.5, "a": 0.0},
 }
+NO_ROOT = -1.0  # What flowutils gives for a value too far off the logicle scale to solve for.
 
 
 @dataclass(frozen=True)
@@ -71,4 +72,5 @@ def _logicle(function: str, numbers: Floats, **parameters: float) -> Floats:
     finite = np.isfinite(numbers)
     result = np.full(numbers.shape, np.nan)
     result[finite] = getattr(transforms, function)(numbers[finite], None, **parameters)
+    result[result == NO_ROOT] = np.nan
     return result

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -41,14 +41,18 @@ REFUSED = {
 
 def read_dataset(path: Path, name: str, **options: Any) -> Dataset:
     """Read the file at `path`, which its owner calls `name`. `options` are the fields of `Options`."""
+    with ThreadPoolExecutor(1) as pool:
+        sha256 = pool.submit(_sha256, path)
+        return replace(read_table(path, name, **options).dataset(name), sha256=sha256.result())
+
+
+def read_table(path: Path, name: str, **options: Any) -> Table:
     form = _format(path, name)
     for option, value in options.items():
         if value is not None and option not in form.options:
             raise InputError(option, f"`{option}` has no meaning for {form.title} files. Leave it out.")
-    with ThreadPoolExecutor(1) as pool:
-        sha256 = pool.submit(_sha256, path)
-        table: Table = import_module(f"{__name__}.{form.module}").read(path, Options(**options))
-        return table.dataset(name, sha256.result())
+    table: Table = import_module(f"{__name__}.{form.module}").read(path, Options(**options))
+    return table
 
 
 def _format(path: Path, name: str) -> Format:

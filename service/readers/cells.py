@@ -6,14 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from kde_core.problems import Notice
 from service.readers import spelling
 from service.readers.options import Decimal, Options
 from service.readers.table import Cells
-from worker.datasets import NO_WORD, Words
+from worker.datasets import NO_WORD, Array, Words
 
 TRIAL_CELLS = 200  # Words show at once, which spares a long text column the parsing.
+LABEL_CELLS = 20_000  # These mostly have all of a column's labels, which spares a search of the rest.
 MICROSECONDS_A_DAY = 86_400e6
+NOT_A_NUMBER = "which is not a number. Correct it or, if it marks a gap, read the file with it in `missing`."
 TIMES = (
     "",
     *(f"{joint}%H:%M{rest}" for joint in " T" for rest in (":%S%.f", "", ":%S%.f%#z", "%#z")),
@@ -31,6 +32,10 @@ class Style:
     points_may_group: bool = False  # Semicolons come from places where 1.234 can be a thousand and more.
 
     @property
+    def doubts_points(self) -> bool:
+        return self.likely_decimal == "comma" or (self.points_may_group and not self.likely_decimal)
+
+    @property
     def gaps(self) -> list[str]:
         return ["", *(spelling.GAPS if self.options.missing is None else self.options.missing)]
 
@@ -43,46 +48,58 @@ class UnreadableError(Exception):
         self.place = place
 
 
-def interpret(
-    name: str, column: pl.Series, style: Style, row_of: Callable[[int], int], warnings: list[Notice]
-) -> Cells:
+def interpret(name: str, column: pl.Series, style: Style, row_of: Callable[[int], int]) -> Cells:
     """`row_of` gives the file's row for a place in the column."""
     if column.dtype.is_numeric():
-        return Cells(name, column.to_numpy())
-    text = column.str.strip_chars()
-    text = text.set(text.is_in(style.gaps), None)
-    cells = text
+        return Cells(name, column.fill_null(np.nan).to_numpy())
     try:
-        trial = _without_gaps(text.head(TRIAL_CELLS), style)
-        if not any(map(spelling.is_value, trial.drop_nulls())) and trial.count():
-            raise UnreadableError(_first(trial.is_not_null()), _NOT_A_NUMBER)
-        if style.likely_decimal == "point" and (plain := _plain(text)) is not None:
-            return Cells(name, plain.to_numpy())
-        cells = _without_gaps(text, style)
-        if text.count() and not cells.count():
-            raise UnreadableError(_first(text.is_not_null()), _NOT_A_NUMBER)
-        if cells.count() and (formats := spelling.date_formats(cells[_first(cells.is_not_null())])):
-            return Cells(name, _dates(cells, formats, style).to_numpy(), "date")
-        bare, unit = _without_unit(cells)
-        numbers = _numbers(bare, style)
+        return _values(name, column, style)
     except UnreadableError as error:
-        return as_text(name, text, f"Row {row_of(error.place):,} has {text[error.place][:80]!r}, {error}")
-    if unit:
-        warnings.append(
-            Notice("unit_dropped", f"Column {name!r} was read as written, without its {unit} sign.")
-        )
-    return Cells(name, numbers.to_numpy())
+        problem = f"Row {row_of(error.place):,} has {column[error.place].strip()[:80]!r}, {error}"
+        return as_text(name, column, problem, lambda words: _stripped(words, style))
 
 
-def as_text(name: str, text: pl.Series, problem: str | None = None) -> Cells:
-    words = text.drop_nulls().unique(maintain_order=True)
-    codes = text.cast(pl.Enum(words)).to_physical().cast(pl.Int32).fill_null(NO_WORD)
+def as_text(
+    name: str, text: pl.Series, problem: str, tidied: Callable[[pl.Series], pl.Series] = pl.Series.clone
+) -> Cells:
+    """A column as codes into its distinct cells. Only those, being few, go through `tidied`."""
+    words, codes = _encoded(text)
+    if not (tidy := tidied(words)).equals(words):
+        words, merged = _encoded(tidy)
+        codes = np.append(merged, np.int32(NO_WORD))[codes]
     utf8 = np.frombuffer(words.str.join("").cast(pl.Binary).item(), np.uint8)
     ends = words.str.len_bytes().cast(pl.Int64).cum_sum().to_numpy()
-    return Cells(name, codes.to_numpy(), "text", words=Words(utf8, ends), problem=problem)
+    return Cells(name, codes, "text", words=Words(utf8, ends), problem=problem)
 
 
-_NOT_A_NUMBER = "which is not a number. Correct it or, if it marks a gap, read the file with it in `missing`."
+def _encoded(text: pl.Series) -> tuple[pl.Series, Array]:
+    for cells in (text.head(LABEL_CELLS), text):
+        words = cells.unique(maintain_order=True).drop_nulls()
+        codes = text.cast(pl.Enum(words), strict=False)
+        if codes.count() == text.count():
+            break
+    return words, codes.to_physical().cast(pl.Int32).fill_null(NO_WORD).to_numpy()
+
+
+def _stripped(column: pl.Series, style: Style) -> pl.Series:
+    text = column.str.strip_chars()
+    return text.set(text.is_in(style.gaps).fill_null(False), None)
+
+
+def _values(name: str, column: pl.Series, style: Style) -> Cells:
+    trial = _without_gaps(_stripped(column.head(TRIAL_CELLS), style), style)
+    if trial.count() > len(trial) / 2 and not any(map(spelling.is_value, trial.drop_nulls())):
+        raise UnreadableError(_first(trial.is_not_null()), "so it holds text. Choose another column.")
+    text = _stripped(column, style)
+    if not style.doubts_points and (plain := _plain(text)) is not None:
+        return Cells(name, plain.to_numpy())
+    cells = _without_gaps(text, style)
+    if text.count() and not cells.count():
+        raise UnreadableError(_first(text.is_not_null()), NOT_A_NUMBER)
+    if cells.count() and (formats := spelling.date_formats(cells[_first(cells.is_not_null())])):
+        return Cells(name, _dates(cells, formats, style).to_numpy(), "date")
+    bare, unit = _without_unit(cells)
+    return Cells(name, _numbers(bare, style).to_numpy(), unit=unit)
 
 
 def _first(flags: pl.Series) -> int:
@@ -129,7 +146,7 @@ def _numbers(cells: pl.Series, style: Style) -> pl.Series:
         place = _first(failed)
         if spelling.decimals(cells[place]):
             raise UnreadableError(place, f"though its column has a decimal {best}. Write all cells alike.")
-        raise UnreadableError(place, _NOT_A_NUMBER)
+        raise UnreadableError(place, NOT_A_NUMBER)
     for other in readings.values():
         if other.count() == numbers.count() and not style.likely_decimal:
             doubtful = numbers != other

@@ -4,30 +4,36 @@ import csv
 import mmap
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 import polars as pl
+import polars.selectors as cs
 
 from kde_core.problems import InputError, Notice
 from service.readers.cells import Style
-from service.readers.dialect import SEPARATORS, Dialect, lines
+from service.readers.dialect import SEPARATORS, STATED, Dialect, lines
 from service.readers.layout import TYPICAL_ROWS, Layout, find_layout, typical_cells
 from service.readers.limits import MAX_CELLS, MAX_ROWS, check_shape
 from service.readers.options import Options
-from service.readers.sheets import table_of
+from service.readers.sheets import empty_rows, table_of
 from service.readers.spelling import MARKS, is_value, likely_decimal
 from service.readers.table import Table
 
-BLOCK_BYTES = 2**20
+BLOCK_BYTES = 2**18
+CHECK_EVERY = 2**16  # Rows.
 ZLIB_STARTS = ("x\x01", "x^")  # Polars takes a file that starts so for a compressed one.
 
 
 def read(path: Path, options: Options) -> Table:
     dialect = Dialect.of(path, options)
     rows = list(dialect.rows(dialect.head))
+    if rows and dialect.head[0].rstrip("\r\n") in STATED:
+        rows[0] = []
     layout = find_layout(rows, options)
     body = [row for row in rows[layout.start :] if any(row)]
     if dialect.separator != "comma" and _has_row_names(body, layout):
@@ -38,21 +44,81 @@ def read(path: Path, options: Options) -> Table:
         )
     decimal = options.decimal or likely_decimal(typical_cells(body))
     style = Style(options, decimal, dialect.separator == "semicolon")
-    count = None if options.last_row is None else max(0, options.last_row - layout.start)
+    count = None if options.last_row is None else options.last_row - layout.start
+    check_shape(len(body), len(layout.names))
 
     if _suits_polars(dialect, len(rows)):
-        offset = len("".join(dialect.head[: layout.start]).encode())
         with suppress(pl.exceptions.PolarsError):
-            frame = _parsed(
-                path, SEPARATORS[dialect.separator], layout.start, offset, count, layout, body, style
-            )
-            return table_of(frame, layout, style)
+            source = Source(path, SEPARATORS[dialect.separator], dialect.head[: layout.start], count)
+            return source.table(body, layout, style)
     with TemporaryDirectory() as folder:
-        tidy = Path(folder, "tidy.tsv")
-        with tidy.open("w", encoding="utf-8", newline="") as file:
-            file.write("\n")  # Whatever the first cell is, this is then no compressed file.
+        tidy = Source(Path(folder, "tidy.tsv"), "\t", ["\n"], None)
+        with tidy.path.open("w", encoding="utf-8", newline="") as file:
+            file.writelines(tidy.above)  # Whatever the first cell is, this is then no compressed file.
             csv.writer(file, delimiter="\t").writerows(islice(_checked_rows(path, dialect, layout), count))
-        return table_of(_parsed(tidy, "\t", 1, 0, None, layout, body, style), layout, style)
+        return tidy.table(body, layout, style)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file as Polars can read it: `count` rows, or all, under the lines `above`."""
+
+    path: Path
+    separator: str
+    above: list[str]
+    count: int | None
+
+    def table(self, head: list[list[str]], layout: Layout, style: Style) -> Table:
+        """Parse into numbers the columns whose `head` is such; if one has a word further down, none."""
+        width, plain = len(layout.names), _plain_columns(head, layout, style)
+        with self.path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+            if len(content) > min(MAX_ROWS, MAX_CELLS // width):
+                check_shape(min(_count_lines(content) - len(self.above), self.count or len(content)), width)
+            # Polars would read 1.234 as a little over one, even among decimal commas.
+            if style.doubts_points and content.find(b".", len("".join(self.above).encode())) >= 0:
+                plain = set()
+
+        written = self._scan(width, set())
+        frame = self._with_numbers(width, plain, style, head) if plain else None
+        if frame is None:
+            frame = written.collect()
+        return table_of(frame, _truly_empty(frame, written), layout, style)
+
+    def _with_numbers(
+        self, width: int, plain: set[int], style: Style, head: list[list[str]]
+    ) -> pl.DataFrame | None:
+        """Each spelling of a gap slows Polars by a tenth, so it first gets only those in `head`."""
+        comma = style.likely_decimal == "comma"
+        seen = set(style.options.missing or ()) | set(style.gaps).intersection(chain(*head)) - {""}
+        for nulls in (list(seen), style.gaps):
+            with suppress(pl.exceptions.ComputeError):
+                return self._scan(width, plain, null_values=nulls or None, decimal_comma=comma).collect()
+        return None
+
+    def _scan(self, width: int, plain: set[int], **options: Any) -> pl.LazyFrame:
+        return pl.scan_csv(
+            self.path,
+            glob=False,
+            has_header=False,
+            separator=self.separator,
+            skip_lines=len(self.above),
+            n_rows=self.count,
+            schema={f"column_{c + 1}": pl.Float64 if c in plain else pl.String for c in range(width)},
+            missing_columns="insert",
+            **options,
+        )
+
+
+def _truly_empty(frame: pl.DataFrame, written: pl.LazyFrame) -> pl.Series:
+    """A row of NA is parsed as an empty one is, so such rows are looked up again as they were written."""
+    numbers = frame.select(cs.numeric())
+    if not numbers.width:
+        return empty_rows(frame.lazy())
+    empty = empty_rows(numbers.lazy())
+    if not empty.any():
+        return empty
+    first = empty.arg_true()[0]
+    return empty.head(first).append(empty_rows(written.slice(first)))
 
 
 def _has_row_names(body: list[list[str]], layout: Layout) -> bool:
@@ -87,53 +153,15 @@ def _checked_rows(path: Path, dialect: Dialect, layout: Layout) -> Iterator[list
                 f"Row {layout.start + count:,} has {len(row):,} cells, but the table has {width:,} columns. "
                 f"Quote any cell with a {dialect.separator} in it, or set `separator` or `last_row`.",
             )
+        if not count % CHECK_EVERY:
+            check_shape(count, width)
         yield row[:width]
 
 
-def _parsed(
-    path: Path,
-    separator: str,
-    skip: int,
-    offset: int,
-    count: int | None,
-    layout: Layout,
-    body: list[list[str]],
-    style: Style,
-) -> pl.DataFrame:
-    """Columns that start with plain numbers are parsed as such; if that fails, all are left as text."""
-    width = len(layout.names)
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        if count is not None:
-            check_shape(min(count, len(content)), width)
-        elif len(content) > min(MAX_ROWS, MAX_CELLS // width):
-            check_shape(_count_lines(content) - skip, width)
-        # Polars would read 1.234 as a little over one, even among decimal commas.
-        doubt = style.likely_decimal == "comma" or (style.points_may_group and not style.likely_decimal)
-        plain = set() if doubt and content.find(b".", offset) >= 0 else _plain_columns(body, layout, style)
-
-    def parse(numeric: set[int]) -> pl.DataFrame:
-        return pl.read_csv(
-            path,
-            glob=False,
-            has_header=False,
-            separator=separator,
-            skip_lines=skip,
-            n_rows=count,
-            schema={f"column_{c + 1}": pl.Float64 if c in numeric else pl.String for c in range(width)},
-            missing_columns="insert",
-            null_values=style.gaps,
-            decimal_comma=style.likely_decimal == "comma",
-        )
-
-    if plain:
-        with suppress(pl.exceptions.ComputeError):
-            return parse(plain)
-    return parse(set())
-
-
 def _count_lines(content: mmap.mmap) -> int:
-    blocks = (content[at : at + BLOCK_BYTES] for at in range(0, len(content), BLOCK_BYTES))
-    return sum(int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n"))) for block in blocks) + 1
+    octets = np.frombuffer(content, np.uint8)[:-1]  # The last byte ends a line, whatever it is.
+    blocks = (octets[at : at + BLOCK_BYTES] for at in range(0, len(octets), BLOCK_BYTES))
+    return sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks) + 1
 
 
 def _plain_columns(body: list[list[str]], layout: Layout, style: Style) -> set[int]:

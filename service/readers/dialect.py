@@ -24,6 +24,9 @@ SEPARATORS: dict[Separator, str] = {
     "space": " ",
     "none": "\x1f",
 }
+STATED = {
+    f"sep={mark}": separator for separator, mark in SEPARATORS.items()
+}  # A first line that Excel heeds.
 BYTE_ORDER_MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",
@@ -58,7 +61,8 @@ class Dialect:
                 "This is not a text table, nor xlsx, Parquet, .npy or FCS. "
                 "If it is UTF-16 text, set `encoding` to utf-16-le.",
             )
-        return cls(encoding, options.separator or _separator(head), head)
+        stated = STATED.get(head[0].rstrip("\r\n")) if head else None
+        return cls(encoding, options.separator or stated or _separator(head), head)
 
     def rows(self, text: Iterable[str], strict: bool = False) -> Iterator[list[str]]:
         return _rows(text, self.separator, strict)

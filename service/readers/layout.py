@@ -147,10 +147,11 @@ def _find_header(
         apart = not any(rows[place - 1]) and place + 1 in filled
         if (apart or before[0][0] == "#") and _is_words(rows[place], valued):
             top = place
-    # A row of data with gaps may come before the first full one.
-    first = next((place for place in filled if place < top and _is_partial(rows[place], valued)), None)
     if _is_data(rows[top], valued):
-        return None, top if first is None else first
+        # Rows of data with gaps may come before the first full one, and over them a header that is too short.
+        top = next((place for place in filled if place < top and _is_partial(rows[place], valued)), top)
+        above = rows[top - 1] if top else []
+        return (top - 1, top - 1) if len(_filled(above, used)) > 1 else (None, top)
     below = rows[top + 1] if top + 1 < len(rows) and not options.first_row else []
     if len(used) == 1 and _is_words(below, valued) and not _is_units(below, used, valued):
         raise InputError(

@@ -1,7 +1,10 @@
 """What every reader returns, and how that becomes a dataset."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from typing import TypeVar
 
 import numpy as np
 
@@ -10,7 +13,10 @@ from kde_core.work import in_pieces
 from service.readers.limits import MAX_NAME_CHARACTERS, check_limit
 from worker.datasets import NO_WORD, Array, Column, ColumnType, Dataset, Spillover, Words, column_arrays
 
-SECONDS_A_CELL = 5e-9
+T = TypeVar("T")
+R = TypeVar("R")
+
+SECONDS_A_CELL = 2e-8
 
 
 @dataclass
@@ -23,6 +29,7 @@ class Cells:
     label: str | None = None
     words: Words | None = None
     problem: str | None = None
+    unit: str | None = None  # A sign that every cell was written with.
 
 
 @dataclass
@@ -31,17 +38,15 @@ class Table:
     warnings: list[Notice] = field(default_factory=list)
     spillover: Spillover | None = None
 
-    def dataset(self, name: str, sha256: str) -> Dataset:
+    def dataset(self, name: str) -> Dataset:
+        """The table with its statistics, and as yet no hash."""
         self._name_columns()
-        count, rows = len(self.columns), len(self.columns[0].values)
-        pieces = in_pieces(
-            count, rows * count * SECONDS_A_CELL, lambda a, b: [_described(c) for c in self.columns[a:b]]
-        )
+        rows = len(self.columns[0].values)
+        columns = tuple(for_each_column(self.columns, rows, _described))
         arrays: dict[str, Array] = {}
         for place, cells in enumerate(self.columns):
             arrays |= column_arrays(place, cells.values, cells.words)
-        columns = tuple(column for piece in pieces for column in piece)
-        return Dataset(name, sha256, rows, columns, arrays, self.spillover, tuple(self.warnings))
+        return Dataset(name, "", rows, columns, arrays, self.spillover, tuple(self.warnings))
 
     def _name_columns(self) -> None:
         """Give every column a name of its own."""
@@ -63,26 +68,30 @@ class Table:
             self.warnings.append(Notice("columns_renamed", message))
 
 
+def for_each_column(columns: Sequence[T], rows: int, function: Callable[[T], R]) -> list[R]:
+    """`function` of each column, on all threads if the table is large."""
+    seconds = rows * len(columns) * SECONDS_A_CELL
+    pieces = in_pieces(len(columns), seconds, lambda start, stop: list(map(function, columns[start:stop])))
+    return list(chain(*pieces))
+
+
 def _described(cells: Cells) -> Column:
     values = cells.values
     if cells.type == "text":
         missing = int(np.count_nonzero(values == NO_WORD))
         return Column(cells.name, cells.label, "text", missing, problem=cells.problem)
-    low, high = values.min(), values.max()
-    if np.isfinite(low) and np.isfinite(high):
-        finite = values.copy()
-    else:
-        finite = values[np.isfinite(values)]
-        if not len(finite):
-            return Column(cells.name, cells.label, cells.type, len(values))
-        low, high = finite.min(), finite.max()
-    missing = len(values) - len(finite)
-    return Column(cells.name, cells.label, cells.type, missing, float(low), _median(finite), float(high))
+    count = int(np.count_nonzero(np.isfinite(values)))
+    if not count:
+        return Column(cells.name, cells.label, cells.type, len(values))
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    if np.isinf(low) or np.isinf(high):
+        return _described(replace(cells, values=np.where(np.isinf(values), np.nan, values)))
+    median = _median(values, count)
+    return Column(cells.name, cells.label, cells.type, len(values) - count, float(low), median, float(high))
 
 
-def _median(scratch: Array) -> float:
-    """NumPy's own partitions at two places, which is several times slower, and rounds to the array's type."""
-    middle = len(scratch) // 2
-    scratch.partition(middle)
-    upper = float(scratch[middle])
-    return upper if len(scratch) % 2 else float(scratch[:middle].max()) / 2 + upper / 2
+def _median(values: Array, count: int) -> float:
+    """The median of the `count` values that are not NaN. One partition is far quicker than NumPy's two."""
+    parted = np.partition(values, middle := count // 2)
+    upper = float(parted[middle])
+    return upper if count % 2 else float(parted[:middle].max()) / 2 + upper / 2

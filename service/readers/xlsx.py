@@ -14,8 +14,9 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Cell
 from kde_core.problems import InputError, Notice
 from service.readers.cells import Style
 from service.readers.layout import SAMPLE_ROWS, find_layout, sample_size, typical_cells
+from service.readers.limits import check_shape
 from service.readers.options import Options
-from service.readers.sheets import table_of
+from service.readers.sheets import empty_rows, table_of
 from service.readers.spelling import MARKS, likely_decimal
 from service.readers.table import Table
 from service.readers.xlsx_size import check_size
@@ -44,9 +45,10 @@ def read(path: Path, options: Options) -> Table:
     layout.warnings[:0] = warnings
     typed = (cell.strip() for cell in typical_cells(head[layout.start :]) if isinstance(cell, str))
     style = Style(options, options.decimal or likely_decimal(typed))
-    columns = list(zip(*rows[layout.start :], strict=True)) or [()] * len(layout.names)
+    check_shape(len(rows) - layout.start, len(layout.names))
+    columns = zip(*rows[layout.start :], strict=True)
     frame = pl.DataFrame({str(place): _series(cells, style) for place, cells in enumerate(columns)})
-    return table_of(frame, layout, style)
+    return table_of(frame, empty_rows(frame.lazy()), layout, style)
 
 
 def _sheet(workbook: CalamineWorkbook, wanted: str | None) -> tuple[CalamineSheet, list[Notice]]:
@@ -75,9 +77,8 @@ def _series(cells: Sequence[Any], style: Style) -> pl.Series:
     """A column as numbers if it has only those, and else as a text file would have it."""
     if set(map(type, cells)) <= {float, int, type(None)} and style.options.missing is None:
         return pl.Series(cells, dtype=pl.Float64)
-    mark, gaps = MARKS[style.likely_decimal or "point"], set(style.gaps)
-    written = (_written(cell, mark) for cell in cells)
-    return pl.Series([None if text in gaps else text for text in written], dtype=pl.String)
+    mark = MARKS[style.likely_decimal or "point"]
+    return pl.Series([_written(cell, mark) for cell in cells], dtype=pl.String)
 
 
 def _written(cell: Any, mark: str) -> str | None:

@@ -7,7 +7,7 @@ import numpy as np
 from kde_core import work
 from kde_core.arrays import Floats
 from kde_core.grid import Band
-from kde_core.regression.at_rows import held_out_residuals
+from kde_core.regression.fits import held_out_residuals
 from kde_core.regression.rows import Rows
 from kde_core.regression.smoother import Fit, Smoother
 

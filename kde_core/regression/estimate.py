@@ -47,8 +47,8 @@ GRID_STEPS_A_QUARTILE_RANGE = 16
 class Regression:
     """`mean` and the predictive `variance` at each point; `slope` has a last axis if there are several predictors.
 
-    One of `bandwidth`, `span` and `k` is the window. If it was chosen, `scores` is the leave-one-out mean squared
-    error of each of the `candidates`.
+    One of `bandwidth`, `span` and `k` is the window. If it was chosen, `scores` is the leave-one-out mean
+    squared error of each of the `candidates`.
     """
 
     n: int
@@ -87,14 +87,14 @@ def regress(
 ) -> Regression:
     """Estimate the mean of y (n,) given x, of shape (n,) or (n, d), on a `grid` or `at` points.
 
-    `loess` fits a polynomial of `degree` (1 by default) at each point by least squares, each row weighted by the
-    kernel; `nadaraya_watson` is its degree 0. The window is a `bandwidth` (Gaussian by default, and chosen by
-    leave-one-out if none is given) or a `span`, the share of the rows that a tri-cube reaches over. `iterations`
-    are Cleveland's passes against outliers in y. `knn` is the mean of the `k` nearest rows.
+    `loess` fits a polynomial of `degree` (1 by default) at each point by least squares, each row weighted by
+    the kernel; `nadaraya_watson` is its degree 0. The window is a `bandwidth` (Gaussian by default, and
+    chosen by leave-one-out if none is given) or a `span`, the share of the rows that a tri-cube reaches over.
+    `iterations` are Cleveland's passes against outliers in y. `knn` is the mean of the `k` nearest rows.
 
-    `variance` is y_bandwidth^2 plus the weighted variance of y in the window, `y_bandwidth` being by default the
-    normal rule on the residuals. The mean is within 1e-7 of y's range of the formula's value, and with one
-    predictor costs time linear in rows and points.
+    `variance` is y_bandwidth^2 plus the weighted variance of y in the window, `y_bandwidth` being by default
+    the normal rule on the residuals. The mean is within 1e-7 of y's range of the formula's value, and with
+    one predictor costs time linear in rows and points.
     """
     given_x = as_rows("x", x)
     count, dims = given_x.shape

@@ -12,8 +12,7 @@ from kde_core.inputs import extent
 from kde_core.kernels import Kernel
 from kde_core.problems import Notice
 from kde_core.regression import bands, robust, selection
-from kde_core.regression.at_rows import fit_at_rows
-from kde_core.regression.local import fit_at
+from kde_core.regression.fits import fit_at, fit_at_rows
 from kde_core.regression.request import Estimate, Request
 from kde_core.regression.rows import Rows
 from kde_core.regression.smoother import Fit, Smoother

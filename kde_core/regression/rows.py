@@ -19,8 +19,8 @@ CENTRE_ROWS = 101
 class Rows:
     """x (n, d) with its `extent`, y, and weights in [0, 1] or None for ones.
 
-    Fits are made on z = (y - centre) / scale, so that y's offset and size cost no digits. `noise` estimates each
-    row's variance of z, for a band.
+    Fits are made on z = (y - centre) / scale, so that y's offset and size cost no digits. `noise` estimates
+    each row's variance of z, for a band.
     """
 
     x: Floats

@@ -11,7 +11,7 @@ from kde_core.bandwidth.guards import resolution
 from kde_core.bandwidth.rules import normal_factor
 from kde_core.bandwidth.search import search
 from kde_core.problems import InputError, Notice
-from kde_core.regression.at_rows import held_out_residuals
+from kde_core.regression.fits import held_out_residuals
 from kde_core.regression.request import Choice
 from kde_core.regression.rows import Rows
 from kde_core.regression.smoother import Smoother

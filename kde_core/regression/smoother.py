@@ -15,7 +15,8 @@ from kde_core.sums.problem import monomials
 class Smoother:
     """A polynomial of `degree`, fitted under `kernel`.
 
-    The window is `bandwidth` wide, or if `neighbours` is set, that many times the distance to that nearest row.
+    The window is `bandwidth` wide, or if `neighbours` is set, that many times the distance to that nearest
+    row.
     """
 
     kernel: Kernel

@@ -1,9 +1,10 @@
 """The local polynomial from the rows themselves, for queries at which the normal equations lose their digits.
 
-That happens in gaps, far from the data, and where a window holds few distinct x. Rows are taken nearest first,
-and only as many as can still matter.
+That happens in gaps, far from the data, and where a window holds few distinct x. Rows are taken nearest
+first, and only as many as can still matter.
 """
 
+import math
 from functools import partial
 
 import numpy as np
@@ -14,19 +15,29 @@ from kde_core.regression.rows import Rows
 from kde_core.regression.sites import WeightedSites
 from kde_core.regression.smoother import Fit, Smoother, factors
 from kde_core.sums.least_squares import solve_rows
+from kde_core.sums.problem import Queries
 
 FIRST_COUNT = 24
 GROWTH = 4
 UNDERFLOW = 690.0  # A row whose log weight is this far below the nearest's is not in the window.
-EDGE = 1e-9  # A row this close to the edge of a span, in radii, is on it.
+EDGE = 4e-15  # A row this close to the edge of a span, in radii for each axis, is on it.
 NEGLIGIBLE = 1e-18  # Against the least pivot, all the weight that may be left out.
 SECONDS_A_ROW = 5e-8
 
 
 def fit_stably(
-    rows: Rows, smoother: Smoother, points: Floats, radii: Floats | None, left_out: Integers | None = None
-) -> Fit:
-    """The fit at `points`. With `left_out`, these are the x of those rows, and each fit does without its own."""
+    rows: Rows,
+    smoother: Smoother,
+    queries: Queries,
+    radii: Floats | None,
+    left_out: Integers | None = None,
+    most: float = math.inf,
+) -> tuple[Fit, Flags]:
+    """The fit, and where it is settled: everywhere, unless more than the `most` nearest x matter.
+
+    With `left_out`, the queries are the x of those rows, and each fit does without its own.
+    """
+    points = queries.points
     sites = rows.in_order.sites
     fit, pending = Fit(smoother.empty_table(len(points))), np.arange(len(points))
     own = None if left_out is None else rows.channels[:2, left_out]
@@ -41,13 +52,15 @@ def fit_stably(
         return chosen[~settled]
 
     count = FIRST_COUNT
-    while len(pending):
+    while len(pending) and count <= most:
         count = min(count, len(sites.points))
         seconds = SECONDS_A_ROW * rows.dims**2 * count * len(pending)
         with work.stage(0.2):
             pending = np.concatenate(work.in_pieces(len(pending), seconds, partial(attempt, pending, count)))
         count *= GROWTH
-    return fit
+    settled = np.ones(len(points), bool)
+    settled[pending] = False
+    return fit, settled
 
 
 def _fit_nearest(
@@ -88,7 +101,7 @@ def _fit_nearest(
 
 
 def _profile(smoother: Smoother, u: Floats, offsets: Floats, target: Floats) -> Floats:
-    """The kernel at u, which is offsets - target; for one without an edge, as a share of its value at offset 0."""
+    """The kernel at u = offsets - target. One without an edge is relative to its value at offset 0."""
     kernel, r = smoother.kernel, _length(u)
     if not kernel.compact:
         # The difference of two squares, factored, so that a far query loses no digits.
@@ -98,7 +111,8 @@ def _profile(smoother: Smoother, u: Floats, offsets: Floats, target: Floats) -> 
     if smoother.neighbours is None or kernel.order == 0:
         return kernel.profile(r)
     # Where a span holds no row inside its edge, those on the edge count alike.
-    return np.where(r[:, :1] < 1 - EDGE, kernel.profile(r) * (r < 1 - EDGE), r <= 1 + EDGE)
+    inside = r < 1 - EDGE * u.shape[-1]
+    return np.where(inside[:, :1], kernel.profile(r) * inside, r <= 1)
 
 
 def _length(vectors: Floats) -> Floats:

@@ -1,7 +1,7 @@
 """Sums of the exponential kernel on a line, in one pass from each end.
 
-exp(-|q - x|) splits into a factor for the row and one for the query, so the rows already passed are carried along
-as a few moments about an anchor that keeps close to the query.
+exp(-|q - x|) splits into a factor for the row and one for the query, so the rows already passed are carried
+along as a few moments about an anchor that keeps close to the query.
 """
 
 import math

@@ -1,7 +1,7 @@
 """The small weighted least-squares problem at each query, solved from kernel sums or, stably, from rows.
 
-Both solvers fill a table with a column for each query and the rows named below. The response is scaled to a range
-of at most 1, about a centre within it, so that a tolerance is a share of that range.
+Both solvers fill a table with a column for each query and the rows named below. The response is scaled to a
+range of at most 1, about a centre within it, so that a tolerance is a share of that range.
 """
 
 import numpy as np
@@ -35,10 +35,10 @@ def solve_sums(
 ) -> None:
     """Solve the normal equations, and say whether the `errors` of the sums leave the answer within TOLERANCE.
 
-    `sums` is (query, channel, monomial) for the channels w, w y and, for a spread, w y^2; `squares` is empty, or
-    the same under the squared kernel for the two channels w^2 v. `products[i, j]` is the monomial that is the
-    product of the i-th and the j-th. The first `needed` terms must stand clear of the errors. The others may be
-    undetermined, as with collinear predictors, as long as the answer does not depend on them.
+    `sums` is (query, channel, monomial) for the channels w, w y and, for a spread, w y^2; `squares` is empty,
+    or the same under the squared kernel for the two channels w^2 v. `products[i, j]` is the monomial that is
+    the product of the i-th and the j-th. The first `needed` terms must stand clear of the errors. The others
+    may be undetermined, as with collinear predictors, as long as the answer does not depend on them.
     """
     terms, slopes = len(products), len(table) - SLOPES
     inverse, fitted, slack = np.empty((terms, terms)), np.empty(terms), np.empty(terms)
@@ -75,7 +75,8 @@ def solve_sums(
             total = 0.0
             for j in range(terms):
                 total += abs(inverse[i, j]) * slack[j]
-            regular &= total <= TOLERANCE
+            # A slope is measured against the spread of the rows in the window.
+            regular &= total * np.sqrt(sums[query, 0, products[i, i]] / sums[query, 0, 0]) <= TOLERANCE
         trusted[query] = regular
 
         table[MEAN, query], table[INFLUENCE, query] = fitted[0], inverse[0, 0]
@@ -99,9 +100,9 @@ def solve_rows(
     """Fit by Givens rotations without square roots (Gentleman, 1973), and return each query's least pivot.
 
     No sum of squares is formed, so rows may differ in weight by hundreds of orders of magnitude. They come
-    nearest first, as `offsets` (query, row, axis) from the nearest; `targets` (query, axis) is the query's own
-    offset. `responses` (query, row, ...) holds y, the variance of y among tied rows, and any quantities v.
-    Monomial k is monomial `factors[k, 0]` times axis `factors[k, 1]`, and has the degree `factors[k, 2]`.
+    nearest first, as `offsets` (query, row, axis) from the nearest; `targets` (query, axis) is the query's
+    own offset. `responses` (query, row, ...) holds y, the variance of y among tied rows, and any quantities
+    v. Monomial k is monomial `factors[k, 0]` times axis `factors[k, 1]`, and has the degree `factors[k, 2]`.
     """
     terms, gains = len(factors), responses.shape[2] - 2
     least = np.zeros(len(weights))

@@ -11,9 +11,14 @@ Order = Integers | slice
 SECONDS_TO_SORT = 3e-8  # For each row.
 
 
+def is_ascending(values: Floats) -> bool:
+    """The first few are looked at first, which nearly always tells unsorted values."""
+    return all((part[:-1] <= part[1:]).all() for part in (values[:32], values))
+
+
 def ascending(values: Floats) -> Order:
     """An index that sorts `values`."""
-    return slice(None) if np.all(values[:-1] <= values[1:]) else np.argsort(values)
+    return slice(None) if is_ascending(values) else np.argsort(values)
 
 
 def restored(results: Floats, order: Order) -> Floats:

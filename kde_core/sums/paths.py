@@ -97,12 +97,13 @@ def scaled_sums(
     return values, log_scales
 
 
-def bounded_sums(problem: KernelSum) -> tuple[Floats, Floats, Floats]:
+def bounded_sums(problem: KernelSum, directly: bool = False) -> tuple[Floats, Floats, Floats]:
     """Values, errors (m, terms) and log scales, with nothing redone: the caller judges what the errors do.
 
-    The errors bound those of the first channel, apart from a rounding of each term.
+    The errors bound those of the first channel, apart from a rounding of each term. So summing `directly`
+    keeps small monomials accurate, which a fast path need not.
     """
-    path = _cheapest(problem)
+    path = None if directly else _cheapest(problem)
     if path is None:
         values, log_scales = direct.evaluate(problem, FINEST)
         error = 1e-6 * FINEST * values[:, 0, 0]

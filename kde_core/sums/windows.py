@@ -1,8 +1,9 @@
 """Exact sliding windows on a line, for kernels that are a polynomial on each side of their centre.
 
-On either side of a query, sum(w K(u) u^p) is a combination of the power moments of the rows there (Langrene and
-Warin, 2019). The moments slide from one query to the next, and are taken afresh from a tree, about a row inside
-the window, whenever the window has moved on. That keeps their terms no larger than the sums they stand for.
+On either side of a query, sum(w K(u) u^p) is a combination of the power moments of the rows there (Langrene
+and Warin, 2019). The moments slide from one query to the next, and are taken afresh from a tree, about a row
+inside the window, whenever the window has moved on. That keeps their terms no larger than the sums they stand
+for.
 """
 
 import math
@@ -25,7 +26,15 @@ from kde_core.sums.moment_tree import (
     shift_moments,
     tree_of_rows,
 )
-from kde_core.sums.ordering import SECONDS_TO_SORT, ascending, just_above, positions, restored, sorted_rows
+from kde_core.sums.ordering import (
+    SECONDS_TO_SORT,
+    ascending,
+    is_ascending,
+    just_above,
+    positions,
+    restored,
+    sorted_rows,
+)
 from kde_core.sums.problem import KernelSum
 
 LONGEST_SLIDE = 512  # Queries, before roundings that have piled up are dropped.
@@ -40,7 +49,7 @@ def seconds(problem: KernelSum) -> float:
         return math.inf
     rows, queries = len(problem.x), len(problem.queries)
     moments = (problem.channels + 1) * (len(_from_edge(problem.kernel)) + problem.degree)
-    ordering = 0.0 if _by_cells(rows, queries) else SECONDS_TO_SORT * rows
+    ordering = 0.0 if _by_cells(problem) else SECONDS_TO_SORT * rows
     return 1e-4 + ordering + (rows + ROWS_A_QUERY * queries) * moments * SECONDS_A_MOMENT
 
 
@@ -57,8 +66,8 @@ def evaluate(problem: KernelSum) -> tuple[Floats, Floats]:
     if problem.query_scales is not None:
         radii *= problem.query_scales[order]
     with work.stage(len(problem.x) / (len(problem.x) + ROWS_A_QUERY * len(queries))):
-        if _by_cells(len(problem.x), len(queries)):
-            edges = np.unique(first_reaching(queries, _edge_offsets(radii)))
+        if _by_cells(problem):
+            edges = np.unique(first_reaching(queries, _edge_offsets(radii, problem.kernel)))
             tree = tree_of_cells(problem.x[:, 0], problem.weights, edges, powers)
         else:
             tree = tree_of_rows(*sorted_rows(problem), powers)
@@ -66,7 +75,9 @@ def evaluate(problem: KernelSum) -> tuple[Floats, Floats]:
 
     def slide(start: int, stop: int) -> None:
         at, reach = queries[start:stop], radii[start:stop]
-        first, middle, last = (positions(tree.starts, at, offsets) for offsets in _edge_offsets(reach))
+        first, middle, last = (
+            positions(tree.starts, at, offsets) for offsets in _edge_offsets(reach, problem.kernel)
+        )
         _slide(tree, first, middle, at, reach, -1.0, polynomial, sums[start:stop])
         _slide(tree, middle, last, at, reach, 1.0, polynomial, sums[start:stop])
 
@@ -83,13 +94,19 @@ def _from_edge(kernel: Kernel) -> Floats:
     return np.array(whole.trim(ROUNDING / 128).coef)
 
 
-def _by_cells(rows: int, queries: int) -> bool:
-    return queries <= min(rows // ROWS_A_CELL_QUERY, MOST_CELL_QUERIES)
+def _by_cells(problem: KernelSum) -> bool:
+    """Whether to spare the sort. Monomials of rows in a clump are accurate only about one of those rows."""
+    few = len(problem.queries) <= min(len(problem.x) // ROWS_A_CELL_QUERY, MOST_CELL_QUERIES)
+    return few and not (problem.degree and is_ascending(problem.x[:, 0]))
 
 
-def _edge_offsets(radii: Floats) -> Floats:
+def _edge_offsets(radii: Floats, kernel: Kernel) -> Floats:
     """The least x - q of a row in the window, in its right half, and beyond it."""
-    return np.array([-radii, np.zeros_like(radii), just_above(radii)])
+    if kernel.order == 0:
+        return np.array([-radii, np.zeros_like(radii), just_above(radii)])
+    return np.array(
+        [just_above(-radii), np.zeros_like(radii), radii]
+    )  # A row on the edge would add only error.
 
 
 @compiled

@@ -1,6 +1,7 @@
-"""The local polynomial at any points: from kernel sums, and from the rows wherever those are not accurate enough."""
+"""The local polynomial point by point: from kernel sums, and from the rows where those fall short."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -14,19 +15,29 @@ from kde_core.sums.least_squares import solve_sums
 from kde_core.sums.neighbours import kth_distance
 from kde_core.sums.problem import KernelSum, Queries, monomials
 
+FEW_ROWS = 400  # Solving from this many rows is cheaper than setting up a direct sum.
 EPSILON = float(np.finfo(float).eps)
 
 
-def fit_at(rows: Rows, smoother: Smoother, queries: Queries) -> Fit:
-    """Minimise sum_i w_i K(u_i) (z_i - polynomial(u_i))^2 at each query q, with u_i = (x_i - q) / h."""
+def fit_each(rows: Rows, smoother: Smoother, queries: Queries) -> Fit:
+    """Minimise sum_i w_i K(u_i) (z_i - polynomial(u_i))^2 at each query q, with u_i = (x_i - q) / h.
+
+    Each way of solving takes the queries at which the cheaper ones before it could not vouch for their
+    answer.
+    """
     with work.stage(0.1):
         radii = window_radii(rows, smoother, queries)
     with work.stage(0.8):
-        fit, trusted = _from_sums(rows, smoother, queries, radii)
-    if not trusted.all():
-        doubtful = np.flatnonzero(~trusted)
-        reach = None if radii is None else radii[doubtful]
-        fit.table[:, doubtful] = fit_stably(rows, smoother, queries.points[doubtful], reach).table
+        fit, settled = _from_sums(rows, smoother, queries, radii)
+    pending = np.flatnonzero(~settled)
+    for solve in (partial(fit_stably, most=FEW_ROWS), partial(_from_sums, directly=True), fit_stably):
+        if not len(pending):
+            break
+        with work.stage(0.3):
+            found, settled = solve(
+                rows, smoother, Queries(queries.points[pending]), None if radii is None else radii[pending]
+            )
+        fit.table[:, pending], pending = found.table, pending[~settled]
     return fit
 
 
@@ -38,7 +49,9 @@ def window_radii(rows: Rows, smoother: Smoother, queries: Queries) -> Floats | N
     return kth_distance(rows.x, queries.points, smoother.neighbours) * (1 + 8 * EPSILON * (rows.dims - 1))
 
 
-def _from_sums(rows: Rows, smoother: Smoother, queries: Queries, radii: Floats | None) -> tuple[Fit, Flags]:
+def _from_sums(
+    rows: Rows, smoother: Smoother, queries: Queries, radii: Floats | None, directly: bool = False
+) -> tuple[Fit, Flags]:
     """The fit by the normal equations, and where it is accurate."""
     scales = None if radii is None else np.where(radii > 0, radii, radii.max() or 1.0)
     problem = KernelSum(
@@ -52,7 +65,7 @@ def _from_sums(rows: Rows, smoother: Smoother, queries: Queries, radii: Floats |
         extent=rows.extent,
     )
     with work.stage(0.9 if rows.noise is None else 0.5):
-        sums, errors, log_scales = paths.bounded_sums(problem)
+        sums, errors, log_scales = paths.bounded_sums(problem, directly)
     if radii is not None:
         # A window whose only rows lie a rounding inside its edge holds no weight to speak of.
         errors[:, 0] += EPSILON * np.min(rows.channels[0], where=rows.channels[0] > 0, initial=1.0)
@@ -78,7 +91,7 @@ def _from_sums(rows: Rows, smoother: Smoother, queries: Queries, radii: Floats |
 
 
 def _squared_sums(problem: KernelSum, log_scales: Floats) -> Floats:
-    """The sums under the kernel's square, on the scale of the squares of sums that have these `log_scales`."""
+    """The sums under the kernel's square, scaled as the squares of sums with these `log_scales` are."""
     kernel, stretch = problem.kernel.squared()
     sums, own_scales = paths.scaled_sums(
         replace(problem, kernel=kernel, bandwidth=problem.bandwidth * stretch), tolerance=1e-9

@@ -1,11 +1,15 @@
 """Names for the arrays that the core passes around."""
 
+import math
+from typing import TypeVar
+
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
+Scalar = TypeVar("Scalar", bound=np.generic)
 
 
 def read_only(values: Floats) -> Floats:
@@ -13,3 +17,11 @@ def read_only(values: Floats) -> Floats:
     view = np.ascontiguousarray(values).view()
     view.flags.writeable = False
     return view
+
+
+def empty_aligned(shape: tuple[int, ...], dtype: type[Scalar]) -> NDArray[Scalar]:
+    """An array that starts on a cache line, so that no vector straddles two, which would slow it."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    room = np.empty(size + 64, np.uint8)
+    start = -room.ctypes.data % 64
+    return room[start : start + size].view(dtype).reshape(shape)

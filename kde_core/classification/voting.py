@@ -26,12 +26,13 @@ class Electorate:
     def of(cls, x: Floats, classes: Classes, units: Floats, by_distance: bool) -> "Electorate":
         sites = Sites.of(x)
         if len(sites.points) == len(x):
-            blocs = np.arange(len(x) + 1), classes.codes, np.ones(len(x))
+            starts, codes, sizes = np.arange(len(x) + 1), classes.codes, np.ones(len(x))
         else:
-            keys, sizes = np.unique(sites.of_row * len(classes.names) + classes.codes, return_counts=True)
-            site, code = np.divmod(keys, len(classes.names))
-            blocs = np.append(0, np.cumsum(np.bincount(site))), code, sizes.astype(np.float64)
-        return cls(sites, Voters(*blocs, classes.precedence), units, by_distance)
+            keys, counts = np.unique(sites.of_row * len(classes.names) + classes.codes, return_counts=True)
+            site, codes = np.divmod(keys, len(classes.names))
+            starts, sizes = np.append(0, np.cumsum(np.bincount(site))), counts.astype(np.float64)
+        soles = np.where(sites.counts == 1, codes[starts[:-1]], -1).astype(np.int16)
+        return cls(sites, Voters(starts, soles, codes, sizes, classes.precedence), units, by_distance)
 
     def vote(self, at: Floats, k: int) -> tuple[Integers, Floats]:
         """The winning class at each point, and each class's share of the votes."""

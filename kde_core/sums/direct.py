@@ -13,10 +13,21 @@ from typing import NamedTuple
 import numpy as np
 
 from kde_core import work
-from kde_core.arrays import Floats, Integers
+from kde_core.arrays import Floats, Integers, empty_aligned
 from kde_core.sums.compiler import compiled, inlined
 from kde_core.sums.problem import KernelSum, monomials
-from kde_core.sums.profiles import TILE, Profile, exponentiate, exponents, remoteness, window
+from kde_core.sums.profiles import (
+    CENTRE,
+    TILE,
+    WIDTH,
+    Profile,
+    aim,
+    exponentiate,
+    exponents,
+    remoteness,
+    rough_log,
+    window,
+)
 from kde_core.sums.sites import Sites
 from kde_core.sums.tiles import STACK, Tiles, Tree, node
 
@@ -63,9 +74,9 @@ class Rows:
         else:
             site_of_row[present] = np.arange(len(points))
         tiles = Tiles.of(points, TILE, units if ordered else None)
-        tiled = weights[:, tiles.order.ravel()]
-        tiled[:, tiles.count :] = 0.0
-        tiled = np.ascontiguousarray(tiled.reshape(len(weights), -1, TILE).swapaxes(0, 1))
+        tiled = empty_aligned((len(tiles.order), len(weights), TILE), np.float64)
+        tiled[:] = weights.take(tiles.order, axis=1).swapaxes(0, 1)
+        tiled[-1, :, (tiles.count - 1) % TILE + 1 :] = 0.0
         powers = monomials(problem.dims, problem.degree)
         parents = np.array([powers.index(axes[:-1]) for axes in powers])
         axes = np.array([axes[-1] if axes else 0 for axes in powers])
@@ -130,8 +141,8 @@ def _sum_distinct(rows: Rows, queries: Floats, tolerance: float) -> Floats:
     blocks = Tiles.of(queries, _BLOCK, units if tiles.count > 4 * TILE else None)
     ordered = queries[blocks.order.ravel()]
     points, scales = ordered[:, :-2].copy(), ordered[:, -2].copy()
-    place_of_site = np.append(tiles.in_given_order(np.arange(tiles.count, dtype=float)), -1).astype(np.int64)
-    skipped = place_of_site[ordered[:, -1].astype(np.int64)]
+    own = ordered[:, -1].astype(np.int64)
+    skipped = np.append(tiles.places, -1)[own] if problem.leave_out else own
     # Monomials magnify the far rows, and the systems solved with them magnify errors.
     log_slack = math.log(rows.site_weights[0].sum() / tolerance) + (15 if problem.degree else 3)
 
@@ -158,15 +169,14 @@ def _sum(
     out: Floats,
 ) -> None:
     profile, dims = terms.profile, queries.shape[1]
-    h, spare = np.empty((_BLOCK, dims)), np.empty((2 + len(terms.parents), TILE))
+    block, spare = np.empty((_BLOCK, 3, dims)), np.empty((2 + len(terms.parents), TILE))
     horizon, home = np.empty(_BLOCK), np.empty(_BLOCK, np.int64)
     waiting = np.empty((STACK + _BLOCK, 3), np.int64)  # A range of tiles, and the one query it is for, or -1.
     for start in range(0, len(queries), _BLOCK):
         size = min(_BLOCK, len(queries) - start)
         waiting[0, 0], waiting[0, 1], waiting[0, 2], depth = 0, len(tree.tiles), -1, 1
         for j in range(size):
-            for axis in range(dims):
-                h[j, axis] = terms.bandwidth[axis] * scales[start + j]
+            aim(profile, queries[start + j], terms.bandwidth, scales[start + j], block[j])
             out[start + j, 0], horizon[j], home[j] = 0.0, 1 + 1e-12, -1
             if not profile.compact:  # Each query first goes down to a near tile, which draws its horizon in.
                 out[start + j, 0], horizon[j] = np.inf, 1e308
@@ -176,30 +186,28 @@ def _sum(
             depth -= 1
             first, last, alone = waiting[depth, 0], waiting[depth, 1], waiting[depth, 2]
             for j in range(max(alone, 0), size if alone < 0 else alone + 1):
-                query = queries[start + j]
-                nearest = remoteness(profile, tree.low, tree.high, node(first, last), query, h[j])
+                query = block[j]
+                nearest = remoteness(profile, tree.low, tree.high, node(first, last), query)
                 if nearest > horizon[j]:
                     continue
                 if last - first > 1:
-                    depth = _descend(profile, tree, query, h[j], waiting, depth)
+                    depth = _descend(profile, tree, query, waiting, depth)
                     break
                 if first != home[j]:
                     tile, sums = tree.tiles[first], out[start + j]
-                    _add_tile(
-                        terms, tile, query, h[j], skipped[start + j] - tile * TILE, nearest, sums, spare
-                    )
+                    _add_tile(terms, tile, query, skipped[start + j] - tile * TILE, nearest, sums, spare)
                     home[j] = home[j] if alone < 0 else first
                     if not profile.compact and sums[1] > 0:
-                        horizon[j] = sums[0] + log_slack - math.log(sums[1])
+                        horizon[j] = sums[0] + log_slack - rough_log(sums[1])
 
 
 @inlined
-def _descend(profile: Profile, tree: Tree, query: Floats, h: Floats, waiting: Integers, depth: int) -> int:
+def _descend(profile: Profile, tree: Tree, query: Floats, waiting: Integers, depth: int) -> int:
     """Put a range's halves in its place, the nearer on top. A query on its own takes only the nearer."""
     first, last, alone = waiting[depth, 0], waiting[depth, 1], waiting[depth, 2]
     middle = (first + last) // 2
-    left = remoteness(profile, tree.low, tree.high, node(first, middle), query, h)
-    left_is_nearer = left <= remoteness(profile, tree.low, tree.high, node(middle, last), query, h)
+    left = remoteness(profile, tree.low, tree.high, node(first, middle), query)
+    left_is_nearer = left <= remoteness(profile, tree.low, tree.high, node(middle, last), query)
     if alone < 0:
         waiting[depth, 0], waiting[depth, 1] = (middle, last) if left_is_nearer else (first, middle)
         depth += 1
@@ -210,17 +218,17 @@ def _descend(profile: Profile, tree: Tree, query: Floats, h: Floats, waiting: In
 
 @inlined
 def _add_tile(
-    terms: _Terms, tile: int, query: Floats, h: Floats, skip: int, nearest: float, sums: Floats, spare: Floats
+    terms: _Terms, tile: int, query: Floats, skip: int, nearest: float, sums: Floats, spare: Floats
 ) -> None:
     """Add a tile's rows, but for row `skip`, to one query's shift and sums."""
     columns, weights, products = terms.columns, terms.weights, spare[2:]
     k = products[0]
     if terms.profile.compact:
-        window(terms.profile, columns, tile, query, h, k, spare)
+        window(terms.profile, columns, tile, query, k, spare)
         if 0 <= skip < TILE:
             k[skip] = 0.0
     else:
-        exponents(terms.profile, columns, tile, query, h, k)
+        exponents(terms.profile, columns, tile, query, k)
         if 0 <= skip < TILE:
             k[skip] = np.inf
         if nearest < sums[0] - _HEADROOM:
@@ -228,9 +236,9 @@ def _add_tile(
         exponentiate(k, sums[0])
     for term in range(1, len(products)):
         parent, axis = terms.parents[term], terms.axes[term]
-        centre, width = query[axis], h[axis]
+        centre, width = query[CENTRE, axis], query[WIDTH, axis]
         for row in range(TILE):
-            scale = columns[tile, len(h), row] if columns.shape[1] > len(h) else 1.0
+            scale = columns[tile, query.shape[1], row] if columns.shape[1] > query.shape[1] else 1.0
             u = (columns[tile, axis, row] - centre) / (width * scale)
             products[term, row] = products[parent, row] * u if k[row] > 0 else 0.0
     for channel in range(weights.shape[1]):

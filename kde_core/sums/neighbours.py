@@ -12,7 +12,7 @@ import numpy as np
 from kde_core import work
 from kde_core.arrays import Floats, Integers
 from kde_core.inputs import extent
-from kde_core.sums.compiler import compiled_as_written
+from kde_core.sums.compiler import compiled
 from kde_core.sums.line_neighbours import kth_on_line
 from kde_core.sums.nearest import BLOCK, Layout, find_nearest
 from kde_core.sums.sieve import LANES
@@ -30,7 +30,7 @@ class Neighbours:
     queries: Integers
     sites: Integers
     distances: Floats
-    counts: Floats  # The number of rows at each of all the sites.
+    counts: Floats  # The number of rows at each site.
 
     def shares(self, k: int, leave_out: bool = False) -> Floats:
         """How much of one of the k places each row at a site takes: 1, 0, or between at the k-th distance.
@@ -38,8 +38,8 @@ class Neighbours:
         With `leave_out` each query is a row, which takes no place: the share at its site is that of the
         others.
         """
-        shares = np.zeros_like(self.distances)
-        _share_places(self.sites, self.distances, self.counts, float(k), float(leave_out), shares)
+        shares = np.empty_like(self.distances)
+        _share_places(self.distances, self.counts, float(k), float(leave_out), shares)
         return shares
 
     def radii(self, k: int) -> Floats:
@@ -65,7 +65,7 @@ def search(
     stretch, zoom = _stretch(sites.points, at, units)
     tiles = Tiles.of(sites.points, LANES, units)
     blocks = tiles if at is sites.points else Tiles.of(at, BLOCK, units)
-    layout, counts = Layout.of(sites.points, tiles, stretch), sites.counts
+    layout, counts = Layout.of(sites.points, tiles, stretch), sites.counts[tiles.order.ravel()]
 
     def reduced(queries: Integers, width: int) -> Floats:
         width = min(width, tiles.count)
@@ -73,10 +73,12 @@ def search(
             return np.concatenate([reduced(half, width) for half in np.array_split(queries, 2)])
         places, squares = np.empty((len(queries), width), np.int64), np.empty((len(queries), width))
         find_nearest(layout, at.take(queries, axis=0), places, squares)
-        found = Neighbours(queries, tiles.order.ravel().take(places), np.sqrt(squares) / zoom, counts)
+        distances = np.multiply(np.sqrt(squares, out=squares), 1 / zoom, out=squares)
+        found = Neighbours(queries, tiles.order.ravel().take(places), distances, counts.take(places))
         rows = reduce(found)
-        # Where the last site still takes a share, more may tie with it.
-        unfinished = np.flatnonzero(found.shares(k)[:, -1])
+        # Where the sites nearer than the last hold under k rows, more may tie with it.
+        tied = np.flatnonzero(distances[:, -1] == distances[:, max(width - 2, 0)])
+        unfinished = tied[(found.counts[tied] * (distances[tied] < distances[tied, -1:])).sum(axis=1) < k]
         if len(unfinished) and width < tiles.count:
             rows[unfinished] = reduced(queries[unfinished], 3 * width)
         return rows
@@ -110,17 +112,19 @@ def _stretch(points: Floats, at: Floats, units: Floats) -> tuple[Floats, float]:
     return zoom / units, zoom
 
 
-@compiled_as_written
-def _share_places(
-    sites: Integers, distances: Floats, counts: Floats, k: float, absent: float, shares: Floats
-) -> None:
-    for query in range(len(sites)):
-        left, start, rows = k, 0, -absent
-        for rank in range(sites.shape[1]):
-            rows += counts[np.uint64(sites[query, rank])]
-            if rank + 1 == sites.shape[1] or distances[query, rank + 1] > distances[query, rank]:
-                for tied in range(start, rank + 1):
-                    shares[query, tied] = 1.0 if rows <= left else left / rows
-                left, start, rows = left - rows, rank + 1, 0.0
-                if left <= 0:
-                    break
+@compiled
+def _share_places(distances: Floats, counts: Floats, k: float, absent: float, shares: Floats) -> None:
+    width = distances.shape[1]
+    for query in range(len(distances)):
+        rank, rows = 0, counts[query, 0] - absent
+        while rows < k and rank + 1 < width:
+            rank += 1
+            rows += counts[query, np.uint64(rank)]
+        radius, nearer, tied = distances[query, rank], 0.0, 0.0
+        for rank in range(width):
+            count = counts[query, rank] - (absent if rank == 0 else 0.0)
+            nearer += count if distances[query, rank] < radius else 0.0
+            tied += count if distances[query, rank] == radius else 0.0
+        for rank in range(width):
+            at_radius = (k - nearer) / tied if distances[query, rank] == radius else 0.0
+            shares[query, rank] = 1.0 if distances[query, rank] < radius else at_radius

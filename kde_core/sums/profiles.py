@@ -1,11 +1,9 @@
 """Any kernel at a tile of rows, in short loops that the compiler turns into vector instructions."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numba
 import numpy as np
-from numba.extending import intrinsic
 from numpy.polynomial import Chebyshev, Polynomial
 
 from kde_core.arrays import Floats
@@ -13,6 +11,8 @@ from kde_core.kernels import Kernel, Shape
 from kde_core.sums.compiler import inlined, inlined_as_written
 
 TILE = 128
+# A query is an array of shape (3, d): its point, its bandwidth, and what offsets are multiplied by.
+CENTRE, WIDTH, INVERSE = range(3)
 
 # 2^f for |f| <= 1/2 within 3e-14, highest power first. The C library's exp does not vectorise.
 _EXP2 = tuple(Chebyshev.interpolate(np.exp2, 9, domain=[-0.5, 0.5]).convert(kind=Polynomial).coef[::-1])
@@ -35,21 +35,32 @@ class Profile(NamedTuple):
 
 
 @inlined
-def exponents(profile: Profile, columns: Floats, tile: int, query: Floats, h: Floats, out: Floats) -> None:
+def aim(profile: Profile, point: Floats, bandwidth: Floats, scale: float, query: Floats) -> None:
+    """Fill in a query. The Gaussian's 1/2 goes into its inverse widths."""
+    root = math.sqrt(0.5) if profile.power == 2 and not profile.compact else 1.0
+    for axis in range(len(point)):
+        width = bandwidth[axis] * scale
+        query[CENTRE, axis], query[WIDTH, axis] = point[axis], width
+        query[INVERSE, axis] = min(root / width, 1e308)
+
+
+@inlined
+def exponents(profile: Profile, columns: Floats, tile: int, query: Floats, out: Floats) -> None:
     """-log k for a kernel that is not compact. A column beyond the axes holds the rows' scales."""
-    dims = len(h)
+    dims, done = query.shape[1], 0
     for row in range(TILE):
         out[row] = 0.0
-    if profile.product:
-        for axis in range(dims):
-            centre, inverse = query[axis], 1 / h[axis]
-            for row in range(TILE):
-                out[row] += abs(columns[tile, axis, row] - centre) * inverse
-    else:
-        _add_squares(columns, tile, query, h, 0.5 if profile.power == 2 else 1.0, out)
-        if profile.power == 1:
-            for row in range(TILE):
-                out[row] = math.sqrt(out[row])
+    while dims - done >= 4 and not profile.product:
+        _add_four_squares(columns, tile, query, done, out)
+        done += 4
+    for axis in range(done, dims):
+        centre, inverse = query[CENTRE, axis], query[INVERSE, axis]
+        for row in range(TILE):
+            u = (columns[tile, axis, row] - centre) * inverse
+            out[row] += abs(u) if profile.product else u * u
+    if profile.power == 1 and not profile.product:
+        for row in range(TILE):
+            out[row] = math.sqrt(out[row])
     if columns.shape[1] > dims:
         for row in range(TILE):
             scale = columns[tile, dims, row]
@@ -57,19 +68,19 @@ def exponents(profile: Profile, columns: Floats, tile: int, query: Floats, h: Fl
 
 
 @inlined
-def _add_squares(columns: Floats, tile: int, query: Floats, h: Floats, times: float, out: Floats) -> None:
-    """Two axes at a time, which halves the traffic to memory."""
-    for axis in range(0, len(h) - 1, 2):
-        a, b, per_a, per_b = query[axis], query[axis + 1], 1 / h[axis], 1 / h[axis + 1]
-        for row in range(TILE):
-            u, v = (columns[tile, axis, row] - a) * per_a, (columns[tile, axis + 1, row] - b) * per_b
-            out[row] += times * (u * u + v * v)
-    if len(h) % 2:
-        axis = len(h) - 1
-        a, per_a = query[axis], 1 / h[axis]
-        for row in range(TILE):
-            u = (columns[tile, axis, row] - a) * per_a
-            out[row] += times * (u * u)
+def _add_four_squares(columns: Floats, tile: int, query: Floats, first: int, out: Floats) -> None:
+    """Four axes in one pass, which saves traffic to memory."""
+    a, b, c, d = _four(query, CENTRE, first)
+    per_a, per_b, per_c, per_d = _four(query, INVERSE, first)
+    for row in range(TILE):
+        t, u = (columns[tile, first, row] - a) * per_a, (columns[tile, first + 1, row] - b) * per_b
+        v, w = (columns[tile, first + 2, row] - c) * per_c, (columns[tile, first + 3, row] - d) * per_d
+        out[row] += t * t + u * u + v * v + w * w
+
+
+@inlined
+def _four(query: Floats, part: int, first: int) -> tuple[float, float, float, float]:
+    return query[part, first], query[part, first + 1], query[part, first + 2], query[part, first + 3]
 
 
 @inlined
@@ -83,28 +94,24 @@ def exponentiate(values: Floats, shift: float) -> None:
         c = _EXP2
         series = ((((c[0] * f + c[1]) * f + c[2]) * f + c[3]) * f + c[4]) * f + c[5]
         series = (((series * f + c[6]) * f + c[7]) * f + c[8]) * f + c[9]
-        values[row] = series * _float_from_bits((np.int64(np.int32(whole)) + 1023) << 52)
+        values[row] = series * np.int64((np.int64(np.int32(whole)) + 1023) << 52).view(np.float64)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _float_from_bits(_: Any, bits: Any) -> Any:
-    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        return builder.bitcast(arguments[0], context.get_value_type(numba.float64))
-
-    return numba.float64(numba.int64), emit
+@inlined
+def rough_log(value: float) -> float:
+    """At most the logarithm, and short of it by under 0.06: a float's bits, read as a whole number."""
+    return float(np.float64(value).view(np.int64) * 2.0**-52 - 1023) * math.log(2)
 
 
 @inlined_as_written
-def window(
-    profile: Profile, columns: Floats, tile: int, query: Floats, h: Floats, out: Floats, spare: Floats
-) -> None:
+def window(profile: Profile, columns: Floats, tile: int, query: Floats, out: Floats, spare: Floats) -> None:
     """k for a compact kernel, rounded as the formula is, since that decides which rows on the edge count."""
-    dims = len(h)
+    dims = query.shape[1]
     scaled = columns.shape[1] > dims
     for row in range(TILE):
         out[row], spare[0, row] = 1.0, 0.0
     for axis in range(dims):
-        centre, width = query[axis], h[axis]
+        centre, width = query[CENTRE, axis], query[WIDTH, axis]
         for row in range(TILE):
             u = (columns[tile, axis, row] - centre) / (width * columns[tile, dims, row] if scaled else width)
             spare[0, row] += u * u
@@ -140,17 +147,17 @@ def _multiply_by_profile(profile: Profile, out: Floats, spare: Floats) -> None:
 
 
 @inlined
-def remoteness(profile: Profile, low: Floats, high: Floats, box: int, query: Floats, h: Floats) -> float:
+def remoteness(profile: Profile, low: Floats, high: Floats, box: int, query: Floats) -> float:
     """The least -log k of any row in a box or, for a compact kernel, the least r."""
     total = 0.0
-    for axis in range(len(h)):
-        below, above = low[box, axis] - query[axis], query[axis] - high[box, axis]
-        gap = max(max(below, above), 0.0) / h[axis]
+    for axis in range(query.shape[1]):
+        below, above = low[box, axis] - query[CENTRE, axis], query[CENTRE, axis] - high[box, axis]
+        gap = max(max(below, above), 0.0) * query[INVERSE, axis]
         if not profile.product:
             total += gap * gap
         else:
             total = max(total, gap) if profile.compact else total + gap
-    widest = high[box, len(h)] if high.shape[1] > len(h) else 1.0
+    widest = high[box, query.shape[1]] if high.shape[1] > query.shape[1] else 1.0
     if profile.power == 2 and not profile.compact:
-        return total / (2 * widest * widest)
+        return total / (widest * widest)
     return (total if profile.product else math.sqrt(total)) / widest

@@ -1,6 +1,6 @@
-"""Which of 64 rows lie within a distance of a point, in vector registers.
+"""The products of 64 rows with a point, held in vector registers and compared with a limit.
 
-Numba vectorises one loop at a time and so keeps the running distances in memory, at three times the cost.
+Numba vectorises one loop at a time and so keeps the running sums in memory, at three times the cost.
 """
 
 from typing import Any
@@ -15,7 +15,7 @@ LANES = 64
 
 @intrinsic  # type: ignore[untyped-decorator]
 def lanes_within(_: Any, columns: Any, tile: Any, point: Any, limit: Any) -> Any:
-    """Bit i is set unless sum((columns[tile, :, i] - point)^2) > limit. All of these are float32."""
+    """Bit i is set unless columns[tile, :, i] @ point > limit. All of these are float32."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         tiles, centre = (
@@ -29,13 +29,13 @@ def lanes_within(_: Any, columns: Any, tile: Any, point: Any, limit: Any) -> Any
 
         start = builder.mul(arguments[1], centre.nitems)
         axes = builder.bitcast(tiles.data, vector.as_pointer())
-        squares = cgutils.alloca_once_value(builder, vector(None))
+        total = cgutils.alloca_once_value(builder, vector(None))
         with cgutils.for_range(builder, centre.nitems) as axis:
             column = builder.load(builder.gep(axes, [builder.add(start, axis.index)]), align=4)
-            offset = builder.fsub(column, spread(builder.load(builder.gep(centre.data, [axis.index]))))
-            square = builder.fmul(offset, offset, flags=["contract"])
-            builder.store(builder.fadd(builder.load(squares), square, flags=["contract"]), squares)
-        within = builder.fcmp_unordered("<=", builder.load(squares), spread(arguments[3]))
+            factor = spread(builder.load(builder.gep(centre.data, [axis.index])))
+            product = builder.fmul(column, factor, flags=["contract"])
+            builder.store(builder.fadd(builder.load(total), product, flags=["contract"]), total)
+        within = builder.fcmp_unordered("<=", builder.load(total), spread(arguments[3]))
         return builder.bitcast(within, ir.IntType(LANES))
 
     return numba.uint64(columns, numba.int64, point, numba.float32), emit

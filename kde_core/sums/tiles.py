@@ -5,13 +5,13 @@ pointers, and every tile but the last is full.
 """
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from kde_core import work
-from kde_core.arrays import Floats, Integers
+from kde_core.arrays import Floats, Integers, empty_aligned
 from kde_core.sums.compiler import compiled, inlined
 
 STACK = 64  # Room for a walk down any tree.
@@ -58,16 +58,21 @@ class Tiles:
             _put_in_kd_order(points, units, order[:count], size)
             order[count:] = order[count - 1]
         places = order.reshape(tiles, size)
-        columns, (low, high) = np.empty((tiles, dims, size)), np.empty((2, tiles, dims))
+        columns, (low, high) = empty_aligned((tiles, dims, size), np.float64), np.empty((2, tiles, dims))
         with work.stage(0):
             work.in_pieces(tiles, 3e-9 * points.size, partial(_fill, points, places, columns, low, high))
         return cls(count, places, columns, Tree.over(np.arange(tiles), low, high))
 
+    @cached_property
+    def places(self) -> Integers:
+        """Where each point stands, counting through the tiles."""
+        places = np.empty(self.count, np.int64)
+        places[self.order.ravel()[: self.count]] = np.arange(self.count)
+        return places
+
     def in_given_order(self, values: Floats) -> Floats:
         """Values with a row for each place, moved back to the order in which the points came."""
-        restored = np.empty((self.count, *values.shape[1:]))
-        restored[self.order.ravel()[: self.count]] = values[: self.count]
-        return restored
+        return values.take(self.places, axis=0)
 
 
 @inlined
@@ -145,8 +150,8 @@ def select(keys: Floats, order: Integers, start: int, stop: int, place: int) -> 
     draw = start
     while start < place < stop:
         draw = (draw * 1103515245 + 12345) & 0x7FFFFFFF  # Random pivots, so that no order of rows is slow.
-        a = keys[start + ((draw * (stop - start)) >> 31)]
-        b, c = keys[place], keys[start + stop - 1 - place]
+        a = keys[np.uint64(start + ((draw * (stop - start)) >> 31))]
+        b, c = keys[np.uint64(place)], keys[np.uint64(start + stop - 1 - place)]
         pivot = max(min(a, b), min(max(a, b), c))
         parting = _partition(keys, order, start, stop, pivot)
         if parting == start:  # The pivot is the least key, so its ties go to the front.

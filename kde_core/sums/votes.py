@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kde_core.arrays import Floats, Integers
 from kde_core.sums.compiler import compiled_as_written, inlined_as_written
@@ -14,6 +15,9 @@ class Voters(NamedTuple):
     """The rows of one class at one site vote as a bloc. A site's blocs run from its start to the next's."""
 
     starts: Integers
+    soles: NDArray[
+        np.int16
+    ]  # The class of each site's one row, or -1. One small array misses the cache less.
     classes: Integers  # Of each bloc.
     sizes: Floats  # Of each bloc.
     precedence: Integers  # Of each class: the least wins when nothing else decides.
@@ -33,24 +37,25 @@ def count_votes(
 
     One row of the query's `absent` bloc, unless that is -1, does not vote.
     """
-    votes, called = np.zeros(len(voters.precedence)), np.empty(len(voters.precedence), np.int64)
+    votes, called = np.zeros(len(voters.precedence)), np.empty(len(voters.precedence) + 1, np.int64)
     for query in range(len(sites)):
         total, count, nearest = 0.0, 0, np.inf
         for rank in range(sites.shape[1]):
             share, distance, site = shares[query, rank], distances[query, rank], sites[query, rank]
             if share == 0:
                 break
-            for bloc in range(voters.starts[site], voters.starts[site + 1]):
-                vote = share * (voters.sizes[bloc] - (bloc == absent[query]))
+            sole = voters.soles[np.uint64(site)] if absent[query] < 0 or rank else -1
+            first, last = (0, 1) if sole >= 0 else (voters.starts[site], voters.starts[site + 1])
+            for bloc in range(first, last):
+                code = np.uint64(sole if sole >= 0 else voters.classes[bloc])
+                vote = share if sole >= 0 else share * (voters.sizes[bloc] - (bloc == absent[query]))
                 if by_distance and vote > 0:  # 1 / distance, by which rows at distance 0 silence the rest.
                     nearest = min(nearest, distance)
                     vote *= nearest / distance if distance > nearest else 1.0
-                if vote > 0:
-                    if votes[voters.classes[bloc]] == 0:
-                        called[count] = voters.classes[bloc]
-                        count += 1
-                    votes[voters.classes[bloc]] += vote
-                    total += vote
+                called[np.uint64(count)] = code
+                count += (votes[code] == 0) & (vote > 0)
+                votes[code] += vote
+                total += vote
         winner = called[0]
         for index in range(1, count):
             rival = called[index]

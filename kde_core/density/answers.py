@@ -13,12 +13,15 @@ from kde_core import work
 from kde_core.arrays import Floats
 from kde_core.bandwidth.guards import sample_pile_ups
 from kde_core.contours import Contour, find_contours
+from kde_core.density.combs import bridged, comb_gaps
 from kde_core.density.smoother import Smoother
 from kde_core.grid import Grid, as_target, shaped
 from kde_core.inputs import Sample, as_list, as_numbers, as_share, extent
 from kde_core.peaks import Peak, Region, Search, Valley, find_peaks, split_regions
 from kde_core.problems import InputError, Notice
 from kde_core.sums.problem import Queries
+
+_Found = tuple[tuple[Peak, ...], tuple[Valley, ...], tuple[Notice, ...]]
 
 MAX_CONTOURS = 20
 ROUGH_POINTS = 4_000  # At about this many points is the estimate evaluated in each further pass.
@@ -95,22 +98,26 @@ def populations(smoother: Smoother, questions: Questions) -> Populations:
     return Populations(peaks, valleys, regions, warnings)
 
 
-def _peaks(smoother: Smoother, search: Search) -> tuple[tuple[Peak, ...], tuple[Valley, ...]]:
-    def density(points: Floats) -> Floats:
-        return smoother.density(Queries(points[:, None]))
-
+def _peaks(smoother: Smoother, search: Search) -> _Found:
+    gaps = comb_gaps(smoother)
+    density = bridged(lambda points: smoother.density(Queries(points[:, None])), gaps)
     h, support = float(smoother.bandwidth[0]), None if smoother.bounds is None else smoother.bounds[0]
-    return find_peaks(smoother.sample, density, h, smoother.kernel.roughness(), search, support)
+    peaks, valleys = find_peaks(smoother.sample, density, h, smoother.kernel.roughness(), search, support)
+    if not len(gaps):
+        return peaks, valleys, ()
+    message = (
+        f"Between {gaps[0, 0]:.6g} and {gaps[-1, 1]:.6g}, x is rounded too coarsely for this bandwidth. "
+        "The density shows a comb, whose teeth were not taken for peaks. A logarithmic channel needs log10."
+    )
+    return peaks, valleys, (Notice("comb", message),)
 
 
-def _peaks_without_pile_ups(
-    smoother: Smoother, search: Search
-) -> tuple[tuple[Peak, ...], tuple[Valley, ...], tuple[Notice, ...]]:
+def _peaks_without_pile_ups(smoother: Smoother, search: Search) -> _Found:
     """Found in the estimate from the other rows, and reported with the heights of the whole."""
     sample = smoother.sample
     low, high = sample_pile_ups(sample)
     if not low + high:
-        return *_peaks(smoother, search), ()
+        return _peaks(smoother, search)
     values = sample.x[:, 0]
     kept = (values > (sample.low[0] if low else -np.inf)) & (values < (sample.high[0] if high else np.inf))
     x, weights = values[kept][:, None], None if sample.weights is None else sample.weights[kept]
@@ -118,7 +125,7 @@ def _peaks_without_pile_ups(
     rest = Sample(x, None if weights is None else weights / weights.max(), *extent(x))
     scales = None if smoother.scales is None else smoother.scales[kept]
     with work.stage(0.7):
-        peaks, valleys = _peaks(replace(smoother, sample=rest, scales=scales), search)
+        peaks, valleys, warnings = _peaks(replace(smoother, sample=rest, scales=scales), search)
     if peaks:
         places = np.array([[peak.location] for peak in peaks] + [[valley.location] for valley in valleys])
         heights = iter(smoother.density(Queries(places)).tolist())
@@ -128,7 +135,7 @@ def _peaks_without_pile_ups(
         f"The {low + high:,} rows piled up at an end of x were not taken for a peak, but they count in their "
         "region. If they are a population, give a threshold beside them."
     )
-    return peaks, valleys, (Notice("pile_up_aside", message),)
+    return peaks, valleys, (*warnings, Notice("pile_up_aside", message))
 
 
 def _no_valley(peaks: int, search: Search) -> Notice:

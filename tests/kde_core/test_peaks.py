@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -34,13 +36,13 @@ TWO = np.append(cluster(1500, 0), cluster(500, 6))
 @seeded
 @given(name=st.sampled_from(["claw", "trimodal", "smooth_comb", "bimodal"]), seed=st.integers(0, 99))
 def test_peaks_are_those_of_the_formula_on_a_fine_grid(name, seed):
-    x, h, points = MIXTURES[name].sample(1500, seed), 0.07, np.linspace(-5, 5, 5001)
-    f = norm.pdf(points[:, None], x, h).mean(axis=1)
+    x, h, points = MIXTURES[name].sample(1000, seed), 0.07, np.linspace(-4.5, 4.5, 4501)
+    f = np.exp(-np.minimum(((points[:, None] - x) / h) ** 2 / 2, 99)).mean(axis=1) * norm.pdf(0, 0, h)
     tops, found = find_peaks(f, prominence=0.02 * f.max())
     prominences = found["prominences"]
     clear = prominences > 3 * np.sqrt((2 * f[tops] - prominences) / (2 * np.sqrt(np.pi) * len(x) * h))
     tops = tops[clear]
-    dips = [left + f[left:right].argmin() for left, right in zip(tops, tops[1:], strict=False)]
+    dips = [left + f[left:right].argmin() for left, right in pairwise(tops)]
 
     result = populations(x, bandwidth=h, grid=Grid(0, 1, 2))
     np.testing.assert_allclose(locations(result.peaks), points[tops], atol=0.002)
@@ -110,6 +112,20 @@ def test_a_pile_up_is_no_peak_but_counts(weighted):
     )
     assert result.peaks[0].prominence == pytest.approx(result.peaks[0].density)
     assert "pile_up_aside" in codes(result)
+
+
+def test_the_levels_of_a_logarithmic_amplifier_are_no_peaks():
+    levels = np.append(cluster(30_000, 500, 15), cluster(10_000, 950, 8)).round()
+    result = populations(10 ** (levels / 256))
+    assert locations(result.peaks) == pytest.approx([10 ** (500 / 256), 10 ** (950 / 256)], rel=0.03)
+    assert [region.count for region in result.regions] == [30_000, 10_000]
+    assert "comb" in codes(result)
+
+
+def test_a_bandwidth_under_the_resolution_shows_each_level():
+    assert locations(populations(np.arange(8).repeat(99), bandwidth=0.1).peaks) == pytest.approx(
+        range(8), abs=1e-3
+    )
 
 
 def test_a_peak_may_lie_on_a_bound():

@@ -55,11 +55,21 @@ def _shapes():
             "regions": {"x": cells, "labels": names, "k": 15, "axes": markers, "response": "Type"},
             "line": {"x": few, "labels": types[:80] == 1},
             "points": {"x": solid, "labels": types[:300], "at": solid[:40] + 0.5, "k": 5},
-            "many classes": {"x": cells, "labels": np.argsort(np.argsort(x)) // 4, "k": 1, "grid": Grid(points=30)},
+            "many classes": {
+                "x": cells,
+                "labels": np.argsort(np.argsort(x)) // 4,
+                "k": 1,
+                "grid": Grid(points=30),
+            },
             "many on a line": {"x": few, "labels": few.round(1), "k": 3},
         },
         "regression": {
-            "doses": {"x": dose, "y": effect, "include": ["band", "slope"], "axes": [Axis("Dose (µM)", LOG10)]},
+            "doses": {
+                "x": dose,
+                "y": effect,
+                "include": ["band", "slope"],
+                "axes": [Axis("Dose (µM)", LOG10)],
+            },
             "gaps": {"x": dose, "y": effect, "kernel": "boxcar", "bandwidth": 0.1},
             "dates": {"x": days, "y": np.sin(days / 58) + x[:300] / 9, "axes": [Axis("Day", date=True)]},
             "surface": {"x": cells[:300], "y": x[:300] ** 2, "bandwidth": 1, "include": ["slope"]},

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from kde_core.arrays import Floats
 from kde_core.contours import DEFAULT_SHARES, find_contours
 from kde_core.density import Density, estimate_density
 from worker import sketches, tables
@@ -22,9 +23,22 @@ estimate = estimate_density
 
 
 def sketch(arguments: Mapping[str, Any], result: Density) -> dict[str, Any]:
-    if np.shape(arguments["x"])[1:] in ((), (1,)):
-        return sketches.rug_or_bars(arguments, result.axes[0] if result.axes else np.asarray(result.at))
-    return sketches.thinned(arguments, ("x",), sketches.CLOUD_ROWS)
+    if np.shape(arguments["x"])[1:] not in ((), (1,)):
+        return sketches.thinned(arguments, ("x",), sketches.CLOUD_ROWS)
+    shown = result.axes[0] if result.axes else np.asarray(result.at)
+    if result.axes and arguments.get("grid") is None and (view := _bulk(shown, result)):
+        return sketches.rug_or_bars(arguments, np.array(view)) | {"view": view}
+    return sketches.rug_or_bars(arguments, shown)
+
+
+def _bulk(x: Floats, result: Density) -> list[float] | None:
+    """The range of the central 99% and of all answers, if long tails would squeeze that into a corner."""
+    mass = np.cumsum(result.density / (result.density.max() or 1))
+    ends = x[np.searchsorted(mass, (0.005 * mass[-1], 0.995 * mass[-1]))].tolist()
+    ends += [peak.location for peak in result.peaks or ()] + [part.low for part in (result.regions or ())[1:]]
+    margin = (max(ends) - min(ends)) / 8
+    low, high = max(min(ends) - margin, float(x[0])), min(max(ends) + margin, float(x[-1]))
+    return [low, high] if 0 < high - low < (x[-1] - x[0]) / 2 else None
 
 
 def table(outcome: Outcome) -> tables.Table:
@@ -69,17 +83,19 @@ def _thresholds(result: dict[str, Any]) -> list[float]:
 def _plot_line(panel: Axes, outcome: Outcome, line: curves.Curve) -> None:
     result, data = outcome.result, outcome.sketch
     curves.draw(panel, line, band=result.get("band"))
+    if "view" in data:
+        ticks.label(panel.xaxis, line.axis, *data["view"])
     top = panel.get_ylim()[1]
     if "edges" in data:
         panel.stairs(data["density"], data["edges"], fill=True, color=style.PALE, zorder=0)
-        top = np.clip(data["density"].max(), top, 1.3 * top)  # A pile-up's bar may run off the top.
+        top = np.clip(1.03 * data["density"].max(), top, 1.3 * top)  # A pile-up's bar may run off the top.
     else:
         curves.draw_rug(panel, data["x"][:, 0])
     panel.set_ylim(0, top * (1.1 if "regions" in result else 1))
     _mark_populations(panel, result, line.axis)
     populations = len(result.get("peaks", ()))
     verdict = {0: "no clear population", 1: "one population"}.get(populations, f"{populations} populations")
-    style.caption(panel, result, verdict if "peaks" in result else "")
+    style.caption(panel, result, verdict if "peaks" in result else "", "tails cut" if "view" in data else "")
 
 
 def _mark_populations(panel: Axes, result: dict[str, Any], axis: Axis) -> None:
@@ -105,7 +121,7 @@ def _mark_populations(panel: Axes, result: dict[str, Any], axis: Axis) -> None:
 
 def _plot_plane(panel: Axes, outcome: Outcome) -> None:
     result = outcome.result
-    if not planes.is_gridded(result):
+    if "at" in result:
         planes.draw_values(panel, outcome, result["density"], "Density")
         contours, note = result.get("contours", []), planes.view_note(outcome)
     else:
@@ -113,7 +129,7 @@ def _plot_plane(panel: Axes, outcome: Outcome) -> None:
         planes.draw_cloud(panel, outcome, density, "Density")
         first_two = tuple(result["axes"][:2])
         contours = result.get("contours") or as_plain(find_contours(first_two, density, DEFAULT_SHARES))
-        note = f"summed over {len(outcome.axes) - 2} more of the axes" if len(outcome.axes) > 2 else ""
+        note = f"marginal of {len(outcome.axes)} axes" if len(outcome.axes) > 2 else ""
     planes.draw_contours(panel, contours)
     style.caption(panel, result, note)
 
@@ -122,5 +138,5 @@ def _marginal(result: dict[str, Any]) -> Any:
     """The density of the first two axes."""
     density = result["density"]
     for axis in result["axes"][:1:-1]:
-        density = np.trapezoid(density, axis) if len(axis) > 1 else density[..., 0]
+        density = np.trapezoid(density, axis)
     return density

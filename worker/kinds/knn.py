@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from kde_core.classification import Classification, classify
 
 from kde_core.arrays import Floats
+from kde_core.classification import Classification, classify
 from worker import sketches, tables
 from worker.outcomes import Outcome
 from worker.plots import curves, planes, style
@@ -54,7 +54,7 @@ def plot(figure: Figure, outcome: Outcome) -> None:
     (_plot_line if len(outcome.axes) == 1 else _plot_plane)(panel, outcome, colours)
     style.class_key(panel, result["classes"].tolist(), outcome.response)
     accuracy = f"leave-one-out accuracy {style.percent(result['accuracy'])}" if "accuracy" in result else ""
-    pale = "training rows pale" if len(outcome.axes) > 1 and not planes.is_gridded(result) else ""
+    pale = "training rows pale" if len(outcome.axes) > 1 and "at" in result else ""
     style.caption(panel, result, accuracy, pale, planes.view_note(outcome))
 
 
@@ -82,15 +82,14 @@ def _plot_line(panel: Axes, outcome: Outcome, colours: Floats) -> None:
 def _plot_plane(panel: Axes, outcome: Outcome, colours: Floats) -> None:
     result, data = outcome.result, outcome.sketch
     tints, trained = style.tinted(colours), _codes(result, data["labels"])
-    if planes.is_gridded(result):
+    if "axes" in result:
         planes.draw_image(panel, result, tints[_codes(result, planes.middle_slice(result, result["labels"]))])
         planes.scatter(panel, data["x"], c=colours[trained])
-        planes.frame(panel, outcome)
     else:
         points, labels = planes.thinned_points(result, result["labels"])
         planes.scatter(panel, data["x"], c=tints[trained])
         planes.scatter(panel, points, c=colours[_codes(result, labels)], marker="D")
-        planes.frame(panel, outcome, also=data["x"])
+    planes.frame(panel, outcome)
 
 
 def _codes(result: dict[str, Any], labels: Any) -> Any:

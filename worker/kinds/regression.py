@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from kde_core.regression import Regression, regress
 
+from kde_core.regression import Regression, regress
 from worker import sketches, tables
 from worker.outcomes import Outcome
 from worker.plots import curves, planes, style
@@ -51,6 +51,6 @@ def plot(figure: Figure, outcome: Outcome) -> None:
         scale = planes.draw_values(
             panel, outcome, result["mean"], f"Fitted {style.legible(outcome.response)}"
         )
-        if planes.is_gridded(result):
+        if "axes" in result:
             planes.scatter(panel, data["x"], c=data["y"], norm=scale, edgecolors="white", linewidths=0.3)
     style.caption(panel, result, planes.view_note(outcome))

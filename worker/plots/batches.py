@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 MOST_OVERLAID = 7
 MOST_NAMED = 120
 RIDGE_HEIGHT = 1.8  # In rows, so that neighbours overlap a little.
+RIDGE_FILLS = ("#B3D5E8", "#DCEBF4")
 RIDGE_VERTICES = 300_000  # For all ridges together.
 
 
@@ -71,8 +72,7 @@ def _ridges(panel: Axes, items: Sequence[tuple[str, Curve]]) -> None:
     step = -(-count // MOST_NAMED)
     vertices = int(np.clip(RIDGE_VERTICES // count, 60, 1_200))
     shapes = [_ridge(curve, vertices) - (0, row) for row, (_, curve) in enumerate(items)]
-    fills = style.tinted(style.class_colours(2))[0], "#DCEBF4"
-    ridges = PolyCollection(shapes, facecolors=fills, edgecolors=style.MAIN, linewidths=0.7 / step**0.5)
+    ridges = PolyCollection(shapes, facecolors=RIDGE_FILLS, edgecolors=style.MAIN, linewidths=0.7 / step**0.5)
     ridges.set_rasterized(count > MOST_NAMED)
     panel.add_collection(ridges, autolim=False)
     marks = np.array([(mark, -row) for row, (_, curve) in enumerate(items) for mark in curve.marks])

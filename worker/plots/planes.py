@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kde_core.arrays import Floats
-from worker import sketches, tables
+from worker import sketches
 from worker.outcomes import Outcome
 from worker.plots import style, ticks
 from worker.plots.curves import finite
@@ -22,17 +22,12 @@ if TYPE_CHECKING:
 MOST_VECTOR_POINTS = 1_000  # Beyond this, an SVG holds the points as one image and stays small.
 
 
-def is_gridded(result: dict[str, Any]) -> bool:
-    """Whether the result covers an area of the first two axes."""
-    return "axes" in result and len(result["axes"]) > 1 and min(map(len, result["axes"][:2])) > 1
-
-
 def view_note(outcome: Outcome) -> str:
     """What a picture on two axes leaves out."""
     count = len(outcome.axes)
     if count <= 2:
         return ""
-    return "slice through the grid's middle" if is_gridded(outcome.result) else f"2 of {count} axes"
+    return "slice through the grid's middle" if "axes" in outcome.result else f"2 of {count} axes"
 
 
 def middle_slice(result: dict[str, Any], values: NDArray[Any]) -> NDArray[Any]:
@@ -42,8 +37,8 @@ def middle_slice(result: dict[str, Any], values: NDArray[Any]) -> NDArray[Any]:
 
 
 def thinned_points(result: dict[str, Any], values: NDArray[Any]) -> tuple[Floats, NDArray[Any]]:
-    shown = sketches.spread(values.size, sketches.CLOUD_ROWS)
-    return tables.points_of(result)[shown, :2], values.ravel()[shown]
+    shown = sketches.spread(len(values), sketches.CLOUD_ROWS)
+    return result["at"][shown, :2], values[shown]
 
 
 def scatter(panel: Axes, points: Floats, **looks: Any) -> PathCollection:
@@ -61,13 +56,16 @@ def draw_image(panel: Axes, result: dict[str, Any], pixels: Floats, **looks: Any
 
 
 def draw_values(panel: Axes, outcome: Outcome, values: Floats, label: str) -> Normalize:
-    """A number at each point, by colour. Returns the scale, for others to share."""
-    result = outcome.result
-    if is_gridded(result):
+    """A number at each point, by colour, and grey where there is none. Returns the scale of the colours."""
+    result, rows = outcome.result, outcome.sketch["x"]
+    if "axes" in result:
         drawn = draw_image(panel, result, finite(middle_slice(result, values)))
     else:
+        scatter(panel, rows, color=style.PALE)
         drawn = _scatter_by_value(panel, *thinned_points(result, values))
-    panel.figure.colorbar(drawn, ax=panel, label=label)
+    drawn.set_cmap(drawn.get_cmap().with_extremes(bad="0.6"))
+    if np.isfinite(values).any():
+        panel.figure.colorbar(drawn, ax=panel, label=label)
     frame(panel, outcome)
     scale: Normalize = drawn.norm
     return scale
@@ -87,17 +85,23 @@ def draw_cloud(panel: Axes, outcome: Outcome, values: Floats, label: str) -> Non
 
 def _scatter_by_value(panel: Axes, points: Floats, values: Floats, **looks: Any) -> PathCollection:
     order = np.argsort(values)  # The highest on top.
-    return scatter(panel, points[order], c=finite(values[order]), **looks)
+    return scatter(panel, points[order], c=finite(values[order]), plotnonfinite=True, **looks)
 
 
 def draw_contours(panel: Axes, contours: Sequence[dict[str, Any]]) -> None:
-    """Outlines, thinner the more they enclose, with a key of their shares."""
+    """Outlines that pale and thin the more they enclose, with a key of their shares."""
     from matplotlib.collections import LineCollection
+    from matplotlib.patheffects import withStroke
 
     shown = sorted(contours, key=lambda contour: contour["share"])
     outlines = [
-        LineCollection(contour["polygons"], color=style.ACCENT, lw=width)
-        for contour, width in zip(shown, np.geomspace(1.7, 0.5, len(shown)), strict=True)
+        LineCollection(
+            contour["polygons"],
+            color=str(0.5 * outer),
+            lw=1.5 - 0.9 * outer,
+            path_effects=[withStroke(linewidth=2.7 - 1.3 * outer, foreground="white", alpha=0.8)],
+        )
+        for contour, outer in zip(shown, np.linspace(0, 1, len(shown)), strict=True)
     ]
     for outline in outlines:
         panel.add_collection(outline, autolim=False)
@@ -107,13 +111,14 @@ def draw_contours(panel: Axes, contours: Sequence[dict[str, Any]]) -> None:
         panel.figure.legend(outlines, shares, title="Probability enclosed", **key)
 
 
-def frame(panel: Axes, outcome: Outcome, also: Floats | None = None) -> None:
-    """Set a panel's ranges to the grid, or around the points and those in `also`, and label it."""
+def frame(panel: Axes, outcome: Outcome) -> None:
+    """Set a panel's ranges to the grid, or around the points and the sketch's rows, and label it."""
     panel.get_figure(root=True).set_figheight(5.2)  # type: ignore[union-attr]
     result = outcome.result
-    margin = 0.0 if is_gridded(result) else 0.04
     for index, ruler in enumerate((panel.xaxis, panel.yaxis)):
-        places = result["axes"][index] if "axes" in result else result["at"][:, index]
-        places = places if also is None else np.append(places, also[:, index])
-        low, high = places.min(), places.max()
-        ticks.label(ruler, outcome.axes[index], low - margin * (high - low), high + margin * (high - low))
+        if "axes" in result:
+            low, high = result["axes"][index][[0, -1]]
+        else:
+            places = np.append(result["at"][:, index], outcome.sketch["x"][:, index])
+            low, high = places.min() - np.ptp(places) / 25, places.max() + np.ptp(places) / 25
+        ticks.label(ruler, outcome.axes[index], low, high)

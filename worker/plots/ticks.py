@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.axis import Axis as Ruler
 
-LABEL_GAP = 0.07  # The least distance between labelled ticks, as a share of the axis.
+LABEL_GAP = 0.06  # The least distance between labelled ticks, as a share of the axis.
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 MINUS = str.maketrans("-", "\N{MINUS SIGN}")
 
@@ -28,7 +28,7 @@ def label(ruler: Ruler, axis: Axis, low: float, high: float) -> None:
         low, high = low - (abs(low) / 20 or 1), high + (abs(high) / 20 or 1)
     name = legible(axis.name)
     if axis.transform:
-        name += f" ({axis.transform['kind']} scale)"
+        name += f", {axis.transform['kind']} scale"
         major, minor = _round_values(axis, low, high)
         ruler.set_ticks(forward(axis.transform, major), _number_texts(major))
         ruler.set_ticks(forward(axis.transform, minor), minor=True)

@@ -10,7 +10,7 @@ import pytest
 from matplotlib.figure import Figure
 from matplotlib.image import imread
 
-from kde_core import InputError
+from kde_core import Grid, InputError
 from tests.worker.outcomes import ARCSINH, LOG10, LOGICLE, SHAPES, example, outcome_of
 from worker.plots import render, render_batch, ticks
 from worker.plots.curves import Curve
@@ -95,6 +95,18 @@ def test_a_long_curve_keeps_its_spikes():
 def test_a_batch_names_every_item(kind, name, count):
     names = [f"_${well}$" for well in range(count)]
     assert set(names) <= set(texts(render_batch([(well, example(kind, name)) for well in names], "svg")))
+
+
+def test_a_huge_batch_names_some_items():
+    items = [(f"well {well}", example("bandwidth", "curve")) for well in range(300)]
+    assert {"well 0", "well 297"} <= set(texts(render_batch(items, "svg")))
+
+
+def test_a_long_tail_is_cut_unless_the_grid_was_given():
+    x = np.random.default_rng(0).lognormal(0, 1.2, 5000)
+    for grid in (None, Grid(0, 100)):
+        words = " ".join(texts(render(outcome_of("density", x=x, grid=grid), "svg")))
+        assert ("tails cut" in words) == (grid is None)
 
 
 def test_a_batch_refuses_what_cannot_share_axes():

@@ -110,7 +110,7 @@ def _mark_populations(panel: Axes, result: dict[str, Any], axis: Axis) -> None:
         low = left if region is result["regions"][0] else region["low"]
         high = right if region is result["regions"][-1] else region["high"]
         room = (min(high, right) - max(low, left)) / (right - left)
-        if room > 0.06:
+        if room > 0.075:
             middle = (max(low, left) + min(high, right)) / 2
             panel.text(middle, 0.985, style.percent(region["share"]), transform=across, ha="center", va="top")
         if room > 0.03 and low > left:

@@ -18,10 +18,12 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_OVERLAID = 7
+MOST_RIDGES = 240
 MOST_NAMED = 120
 RIDGE_HEIGHT = 1.8  # In rows, so that neighbours overlap a little.
 RIDGE_FILLS = ("#B3D5E8", "#DCEBF4")
-RIDGE_VERTICES = 300_000  # For all ridges together.
+RIDGE_VERTICES = 1_200
+STRIPE_CELLS = 250
 
 
 def plot(figure: Figure, items: Sequence[tuple[str, Curve]]) -> None:
@@ -33,7 +35,8 @@ def plot(figure: Figure, items: Sequence[tuple[str, Curve]]) -> None:
     else:
         figure.set_figheight(1 + np.clip(0.11 * len(items) + 2, 3, 0.11 * MOST_NAMED))
         curves.frame(panel, replace(frame, label=f"{frame.label} (each scaled to its own range)"))
-        _ridges(panel, items)
+        (_ridges if len(items) <= MOST_RIDGES else _stripes)(panel, [curve for _, curve in items])
+        _name_rows(panel, [name for name, _ in items])
 
 
 def _common_frame(lines: Sequence[Curve]) -> Curve:
@@ -64,35 +67,41 @@ def _overlay(panel: Axes, items: Sequence[tuple[str, Curve]]) -> None:
     style.legend(panel, lines, [name for name, _ in items])
 
 
-def _ridges(panel: Axes, items: Sequence[tuple[str, Curve]]) -> None:
-    """The first item on top, each later one in front of it."""
+def _ridges(panel: Axes, lines: Sequence[Curve]) -> None:
+    """The first on top, each later one in front of it, and a tick at each threshold."""
     from matplotlib.collections import PolyCollection
 
-    count = len(items)
-    step = -(-count // MOST_NAMED)
-    vertices = int(np.clip(RIDGE_VERTICES // count, 60, 1_200))
-    shapes = [_ridge(curve, vertices) - (0, row) for row, (_, curve) in enumerate(items)]
-    ridges = PolyCollection(shapes, facecolors=RIDGE_FILLS, edgecolors=style.MAIN, linewidths=0.7 / step**0.5)
-    ridges.set_rasterized(count > MOST_NAMED)
+    shapes = [_ridge(line) * (1, RIDGE_HEIGHT) - (0, row) for row, line in enumerate(lines)]
+    ridges = PolyCollection(shapes, facecolors=RIDGE_FILLS, edgecolors=style.MAIN, linewidths=0.7)
     panel.add_collection(ridges, autolim=False)
-    marks = np.array([(mark, -row) for row, (_, curve) in enumerate(items) for mark in curve.marks])
-    if len(marks):
-        panel.vlines(marks[:, 0], marks[:, 1], marks[:, 1] + 0.7, color=style.ACCENT, lw=1)
-    names = [style.legible(name, 36) for name, _ in items[::step]]
-    panel.set_yticks(-np.arange(0, count, step), names, size=6.5 if count > 30 else 8, va="bottom")
-    panel.set_ylim(0.6 - count, RIDGE_HEIGHT + 0.2)
-    panel.tick_params(axis="y", length=0)
-    panel.spines["left"].set_visible(False)
+    x, floor = np.reshape([(mark, -row) for row, line in enumerate(lines) for mark in line.marks], (-1, 2)).T
+    panel.vlines(x, floor, floor + 0.7, color=style.ACCENT, lw=1)
     panel.grid(axis="x", color=style.PALE, lw=0.5)
     panel.set_axisbelow(True)
 
 
-def _ridge(curve: Curve, vertices: int) -> Floats:
-    """A curve as a polygon that stands on 0 and reaches `RIDGE_HEIGHT`."""
-    shown = curve.outline(vertices)
+def _stripes(panel: Axes, lines: Sequence[Curve]) -> None:
+    """Ridges too many to see from the side, seen from above: darker where they are higher."""
+    x = (np.geomspace if lines[0].logarithmic else np.linspace)(*panel.get_xlim(), STRIPE_CELLS + 1)
+    heights = [np.interp((x[1:] + x[:-1]) / 2, *_ridge(line).T) for line in lines]
+    panel.pcolormesh(x, 1 - np.arange(len(lines) + 1), heights, cmap="Blues", rasterized=True)
+
+
+def _name_rows(panel: Axes, names: Sequence[str]) -> None:
+    count, step = len(names), -(-len(names) // MOST_NAMED)
+    texts = [style.legible(name, 36) for name in names[::step]]
+    panel.set_yticks(-np.arange(0, count, step), texts, size=6.5 if count > 30 else 8, va="bottom")
+    panel.set_ylim(0.6 - count, RIDGE_HEIGHT + 0.2)
+    panel.tick_params(axis="y", length=0)
+    panel.spines["left"].set_visible(False)
+
+
+def _ridge(curve: Curve) -> Floats:
+    """A curve as a polygon that stands on 0 and reaches 1."""
+    shown = curve.outline(RIDGE_VERTICES)
     shown = shown[np.isfinite(curve.y[shown])]
     if not len(shown):
-        return np.empty((0, 2))
+        return np.array([[curve.x[0], 0.0]])
     x, y = curve.x[shown], curve.y[shown]
     y = y if curve.from_zero else y - y.min()
-    return np.column_stack([np.pad(x, 1, "edge"), np.pad(y / (y.max() or 1) * RIDGE_HEIGHT, 1)])
+    return np.column_stack([np.r_[x[0], x, x[-1]], np.r_[0, y / (y.max() or 1), 0]])

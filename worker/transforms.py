@@ -17,6 +17,7 @@ DEFAULTS: dict[str, dict[str, float]] = {
     "arcsinh": {"cofactor": 150.0},
     "logicle": {"t": 262144.0, "w": 0.5, "m": 4.5, "a": 0.0},
 }
+LOGICLE_ZERO = 1e-13  # Of the top. With w = 0, flowutils finds no root for values nearer to zero.
 NO_ROOT = -1.0  # What flowutils gives for a value too far off the logicle scale to solve for.
 
 
@@ -47,8 +48,10 @@ def forward(transform: Transform | None, values: ArrayLike) -> Floats:
                 return np.log10(numbers)
             case {"kind": "arcsinh", "cofactor": float(cofactor) | int(cofactor)}:
                 return np.arcsinh(numbers / cofactor)
-            case {"kind": "logicle", "t": t, "w": w, "m": m, "a": a}:
-                return _logicle("logicle", numbers, t=t, w=w, m=m, a=a)
+            case {"kind": "logicle", "t": float(t) | int(t), "w": w, "m": m, "a": a}:
+                snapped = np.where(np.abs(numbers) < LOGICLE_ZERO * t, 0, numbers)
+                scale = _logicle("logicle", snapped, t=t, w=w, m=m, a=a)
+                return np.where(scale == NO_ROOT, np.nan, scale)
     return numbers
 
 
@@ -72,5 +75,4 @@ def _logicle(function: str, numbers: Floats, **parameters: float) -> Floats:
     finite = np.isfinite(numbers)
     result = np.full(numbers.shape, np.nan)
     result[finite] = getattr(transforms, function)(numbers[finite], None, **parameters)
-    result[result == NO_ROOT] = np.nan
     return result

@@ -91,8 +91,13 @@ def _values(name: str, column: pl.Series, style: Style) -> Cells:
     if trial.count() > len(trial) / 2 and not any(map(spelling.is_value, trial.drop_nulls())):
         raise UnreadableError(_first(trial.is_not_null()), "so it holds text. Choose another column.")
     text = _stripped(column, style)
-    if not style.doubts_points and (plain := _plain(text)) is not None:
+    plain = _plain(text, style)
+    odd = _failures(plain, text).arg_true().head(TRIAL_CELLS)
+    if not len(odd):
         return Cells(name, plain.to_numpy())
+    for place, cell in zip(odd, _without_gaps(text.gather(odd), style), strict=True):
+        if cell is not None and not spelling.is_value(cell):
+            raise UnreadableError(place, NOT_A_NUMBER)
     cells = _without_gaps(text, style)
     if text.count() and not cells.count():
         raise UnreadableError(_first(text.is_not_null()), NOT_A_NUMBER)
@@ -117,10 +122,13 @@ def _without_gaps(text: pl.Series, style: Style) -> pl.Series:
     return text.set(text.str.to_lowercase().is_in(gaps).fill_null(False), None)
 
 
-def _plain(cells: pl.Series) -> pl.Series | None:
-    """The numbers, if every cell is written as a program would write it."""
-    numbers = cells.cast(pl.Float64, strict=False)
-    return numbers if numbers.count() == cells.count() else None
+def _plain(cells: pl.Series, style: Style) -> pl.Series:
+    """The cells that are written as a program would write a number, and null for the others."""
+    if style.doubts_points:
+        cells = cells.set(cells.str.contains(".", literal=True).fill_null(False), None)
+    if style.likely_decimal == "comma":
+        cells = cells.str.replace(",", ".", literal=True)
+    return cells.cast(pl.Float64, strict=False)
 
 
 def _without_unit(cells: pl.Series) -> tuple[pl.Series, str | None]:

@@ -48,7 +48,7 @@ def read(path: Path, options: Options) -> Table:
     check_shape(len(body), len(layout.names))
 
     if _suits_polars(dialect, len(rows)):
-        with suppress(pl.exceptions.PolarsError):
+        with suppress(pl.exceptions.PolarsError, pl.exceptions.PanicException):
             source = Source(path, SEPARATORS[dialect.separator], dialect.head[: layout.start], count)
             return source.table(body, layout, style)
     with TemporaryDirectory() as folder:
@@ -69,7 +69,7 @@ class Source:
     count: int | None
 
     def table(self, head: list[list[str]], layout: Layout, style: Style) -> Table:
-        """Parse into numbers the columns whose `head` is such; if one has a word further down, none."""
+        """The columns whose `head` is plain numbers are parsed as such, and the others left as written."""
         width, plain = len(layout.names), _plain_columns(head, layout, style)
         with self.path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
             if len(content) > min(MAX_ROWS, MAX_CELLS // width):
@@ -78,22 +78,26 @@ class Source:
             if style.doubts_points and content.find(b".", len("".join(self.above).encode())) >= 0:
                 plain = set()
 
-        written = self._scan(width, set())
-        frame = self._with_numbers(width, plain, style, head) if plain else None
-        if frame is None:
-            frame = written.collect()
-        return table_of(frame, _truly_empty(frame, written), layout, style)
+        frame = self._parsed(width, plain, style, head)
+        return table_of(frame, _truly_empty(frame, self._scan(width, set())), layout, style)
 
-    def _with_numbers(
-        self, width: int, plain: set[int], style: Style, head: list[list[str]]
-    ) -> pl.DataFrame | None:
-        """Each spelling of a gap slows Polars by a tenth, so it first gets only those in `head`."""
+    def _parsed(self, width: int, plain: set[int], style: Style, head: list[list[str]]) -> pl.DataFrame:
+        written = self._scan(width, set())
+        if not plain:
+            return written.collect()
         comma = style.likely_decimal == "comma"
-        seen = set(style.options.missing or ()) | set(style.gaps).intersection(chain(*head)) - {""}
-        for nulls in (list(seen), style.gaps):
-            with suppress(pl.exceptions.ComputeError):
-                return self._scan(width, plain, null_values=nulls or None, decimal_comma=comma).collect()
-        return None
+        # Each spelling of a gap slows Polars by a tenth, so it first gets only those seen so far.
+        seen = {*(style.options.missing or ()), *set(style.gaps).intersection(chain(*head))} - {""}
+        with suppress(pl.exceptions.ComputeError):
+            return self._scan(width, plain, null_values=list(seen) or None, decimal_comma=comma).collect()
+
+        # Where parsing makes more gaps than the file has, the column is taken as written.
+        counts = self._scan(width, set(), null_values=style.gaps).null_count().collect(engine="streaming")
+        frame = self._scan(
+            width, plain, null_values=style.gaps, decimal_comma=comma, ignore_errors=True
+        ).collect()
+        worded = [column.name for column in frame if column.null_count() != counts[column.name].item()]
+        return frame.with_columns(written.select(worded).collect()) if worded else frame
 
     def _scan(self, width: int, plain: set[int], **options: Any) -> pl.LazyFrame:
         return pl.scan_csv(
@@ -126,7 +130,7 @@ def _has_row_names(body: list[list[str]], layout: Layout) -> bool:
     names = [row[0] for row in body if len(row) == len(layout.names) + 1]
     if not body or len(set(names)) < len(body) or not any(row[-1] for row in body):
         return False
-    return all(name.isdecimal() or not is_value(name) for name in names)
+    return names == [str(place + 1) for place in range(len(names))] or not any(map(is_value, names))
 
 
 def _suits_polars(dialect: Dialect, rows: int) -> bool:

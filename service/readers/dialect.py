@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import Self
 
 from kde_core.problems import InputError
-from service.readers.layout import sample_size
+from service.readers.layout import TYPICAL_ROWS, rows_passed, sample_size
 from service.readers.limits import MAX_HEADER_BYTES, check_limit
 from service.readers.options import Options, Separator
 from service.readers.spelling import decimals, is_value
+
+SAMPLE_BYTES = 2**17
 
 # In order of preference: where the others split a file as evenly, its commas are decimal marks.
 SEPARATORS: dict[Separator, str] = {
@@ -53,7 +55,10 @@ class Dialect:
         head, size = [], 0
         for line in islice(lines(path, encoding), sample_size(options)):
             head.append(line)
-            if (size := size + len(line)) > MAX_HEADER_BYTES:
+            size += len(line)
+            # Of a wide table, fewer lines tell enough.
+            is_enough = size > SAMPLE_BYTES and len(head) > rows_passed(options) + 2 * TYPICAL_ROWS
+            if is_enough or size > MAX_HEADER_BYTES:
                 break
         if any("\0" in line for line in head):
             raise InputError(
@@ -73,6 +78,7 @@ def lines(path: Path, encoding: str) -> Iterator[str]:
         with path.open(encoding=encoding, newline="") as file:
             while line := file.readline(MAX_HEADER_BYTES + 1):
                 check_limit(len(line), MAX_HEADER_BYTES, "or more characters in a line", "Is it a table?")
+                line.encode()  # Some codecs let through half a character, which nothing later can hold.
                 yield line.removeprefix("\ufeff")
     except LookupError as error:
         raise InputError("encoding", f"{encoding!r} is not a text encoding. Try cp1252 or utf-8.") from error

@@ -13,7 +13,7 @@ from service.readers.spelling import is_gap, is_value
 T = TypeVar("T")
 Row = Sequence[str]
 
-SAMPLE_ROWS = 300  # How many rows a reader shows to `find_layout`, beyond any that the options pass over.
+SAMPLE_ROWS = 300  # How many rows a reader shows to `find_layout`, beyond `rows_passed`.
 TYPICAL_ROWS = 20
 
 
@@ -28,8 +28,12 @@ class Layout:
     warnings: list[Notice] = field(default_factory=list)
 
 
+def rows_passed(options: Options) -> int:
+    return max(options.header_row or 0, options.first_row or 0)
+
+
 def sample_size(options: Options) -> int:
-    wanted = SAMPLE_ROWS + max(options.header_row or 0, options.first_row or 0)
+    wanted = SAMPLE_ROWS + rows_passed(options)
     return min(wanted, options.last_row or wanted)
 
 

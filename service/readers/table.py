@@ -94,4 +94,5 @@ def _median(values: Array, count: int) -> float:
     """The median of the `count` values that are not NaN. One partition is far quicker than NumPy's two."""
     parted = np.partition(values, middle := count // 2)
     upper = float(parted[middle])
-    return upper if count % 2 else float(parted[:middle].max()) / 2 + upper / 2
+    lower = upper if count % 2 else float(parted[:middle].max())
+    return max(lower, min(lower / 2 + upper / 2, upper))  # Halves cannot overflow, but can round outward.

@@ -58,9 +58,9 @@ class TransformSchema(Schema):
     kind = fields.String(required=True, validate=validate.OneOf(list(DEFAULTS)))
     cofactor = _parameter("arcsinh", "cofactor", 1e-100, 1e100, "where the scale turns from linear to log")
     t = _parameter("logicle", "t", 1e-6, 1e15, "the top of the scale")
-    w = _parameter("logicle", "w", 0, 10, "half the width of the linear part, in decades, up to m / 2")
-    m = _parameter("logicle", "m", 0.1, 20, "the decades that the scale covers")
-    a = _parameter("logicle", "a", -10, 20, "further negative decades, from -w to m - 2w")
+    w = _parameter("logicle", "w", 0, 3, "half the width of the linear part, in decades, up to m / 2")
+    m = _parameter("logicle", "m", 1, 20, "the decades that the scale covers")
+    a = _parameter("logicle", "a", -3, 20, "further negative decades, from -w to m - 2w")
 
     @post_load
     def complete(self, data: dict[str, Any], **_: Any) -> dict[str, Any]:

@@ -34,6 +34,10 @@ def test_inverse_undoes_forward_in_any_shape(transform):
     assert inverse(transform, forward(transform, 7)) == pytest.approx(7)
 
 
+def test_logicle_with_no_linear_part_takes_values_next_to_zero():
+    assert forward({"kind": "logicle", "w": 0}, [-1e-10, 1e-10]) == pytest.approx([0, 0], abs=1e-12)
+
+
 def test_logicle_keeps_order_far_off_its_scale():
     values = np.array([-1e300, -1e30, -1e9, 0, 1e9, 1e30, 1e300])
     scale = forward({"kind": "logicle"}, values)

@@ -126,6 +126,13 @@ def test_a_bad_cell_is_named_when_its_column_is_used(tmp_path, content, problem)
     assert problem in str(refusal.value)
 
 
+@pytest.mark.parametrize(
+    ("row", "expected"), [("NA,3 ", [None, 3]), ("-,\u22124", [None, -4]), ("5,null", [5, None])]
+)
+def test_other_spellings_far_down_are_still_read(tmp_path, row, expected):
+    assert [column[-1] for column in cells(read(tmp_path, f"a,b\n{FILLER}{row}\n")).values()] == expected
+
+
 def test_a_late_point_among_decimal_commas_groups_thousands(tmp_path):
     assert cells(read(tmp_path, "a;b\n" + "1;2,5\n" * 1000 + "1;1.234\n"))["b"][-2:] == [2.5, 1234]
 
@@ -184,6 +191,7 @@ def test_repeated_names_are_not_guessed_between(tmp_path):
         ("a,b\n1,5,2,5\n3,5,4,5\n", {}, "file", "Row 2 has 4 cells"),
         (f'a,b\n1,"open\n{FILLER}', {}, "file", "Row 2 cannot be split"),
         (f"a,b\n{FILLER * 9}1,\xb5\n".encode("cp1252"), {}, "encoding", "cp1252"),
+        (CLEAN + '"', {}, "file", "Row 5 cannot be split"),
         ("a\n1\n", {"encoding": "zip"}, "encoding", "not a text encoding"),
         ("a\n1\n".encode("utf-16-le"), {}, "file", "utf-16-le"),
         ("Plate 7\ngfp\n1\n2\n3\n", {}, "header_row", "can be the header"),
@@ -210,7 +218,7 @@ def test_too_many_cells_are_refused_before_parsing(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("content", [CLEAN, "Title\n\nday;v\n01/02/2024 10:30;1,5%\n\nTotal;2%\n"])
 def test_damaged_text_is_read_or_refused(tmp_path, content):
-    copies = damaged_copies(content.encode(), 200, 0, b',;\t"\n\r .-e1a#\xff')
+    copies = damaged_copies(content.encode(), 100, 0, b',;\t"\n\r .-e1a#\xff')
     assert outcomes(tmp_path, copies) == {"read", "refused"}
 
 

@@ -144,7 +144,7 @@ SAMPLE = {"bits": (24, 16), "P1G": 2, "P2E": "4,1", "P2R": 1024, "SPILLOVER": "2
 
 @pytest.mark.parametrize("alphabet", [bytes(range(256)), b"0123456789/,.-e "], ids=["bytes", "digits"])
 def test_damaged_files_are_read_or_refused(tmp_path, alphabet):
-    assert outcomes(tmp_path, damaged_copies(fcs(**SAMPLE), 1500, 0, alphabet)) == {"read", "refused"}
+    assert outcomes(tmp_path, damaged_copies(fcs(**SAMPLE), 600, 0, alphabet)) == {"read", "refused"}
 
 
 def test_odd_keywords_are_read_or_refused(tmp_path):

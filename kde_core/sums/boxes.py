@@ -42,8 +42,8 @@ _HALVES = np.array(
 
 _FIRST_CAPACITY = 1024
 _BLOCK = 256  # Rows go through short loops a block at a time, which overlap better than one long one.
-_GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # Multiplying by it spreads consecutive integers evenly.
-_WHOLE = 1.5 * 2.0**52  # Adding it moves a whole number into the low bits of its float.
+_GOLDEN = np.uint32(0x9E3779B9)  # Multiplying by it spreads consecutive integers evenly.
+_WHOLE = 1.5 * 2.0**52 + 2.0**31  # Adding it moves a whole number into the low bits of its float.
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,8 @@ def collect(
     moments = np.zeros((len(keys), len(channels), TERMS))
     for part_keys, part_moments in parts:
         moments[np.searchsorted(keys, part_keys)] += part_moments
-    return Boxes(width, keys, moments)
+    inside = slice(np.searchsorted(keys, math.inf))
+    return Boxes(width, keys[inside], moments[inside])
 
 
 def occupied(x: Floats, width: float, low: float = -math.inf, high: float = math.inf) -> Floats:
@@ -115,11 +116,17 @@ def empty_slots(capacity: int) -> Integers:
 
 
 @inlined
+def home_of(key: float, size: int) -> np.uint64:
+    """The first of `size` slots in which to look for a key. Products of 32 bits, so that it vectorises."""
+    bits = np.float64(key + _WHOLE).view(np.uint64)
+    mixed = np.uint32(np.uint32(bits + (bits >> np.uint64(32))) * _GOLDEN)
+    return (np.uint64(mixed) * np.uint64(np.uint32(size))) >> np.uint64(32)
+
+
+@inlined
 def slot_of(key: float, keys: Floats, slots: Integers) -> np.uint64:
     """The slot that holds the number of `key` among `keys`, or else the free one where it belongs."""
-    size = np.uint64(len(slots))
-    mixed = np.float64(key + _WHOLE).view(np.uint64) * _GOLDEN
-    slot = ((mixed >> np.uint64(32)) * size) >> np.uint64(32)
+    size, slot = np.uint64(len(slots)), home_of(key, len(slots))
     while slots[slot] >= 0 and keys[np.uint64(slots[slot])] != key:
         slot = (slot + np.uint64(1)) & (size - np.uint64(1))
     return slot
@@ -146,40 +153,44 @@ def _fill(
     keys: Floats,
     moments: Floats,
 ) -> tuple[int, int]:
-    """Add rows until they or the room for boxes run out. Returns the next row and the count of boxes."""
+    """Add rows until they or the room for boxes run out. Returns the next row and the count of boxes.
+
+    Rows outside [low, high] share a box whose key is infinite.
+    """
     slots, count, depth = empty_slots(len(keys)), 0, len(channels)
-    row_keys, offsets, boxes = np.empty(_BLOCK), np.empty(_BLOCK), np.empty(_BLOCK, np.int64)
-    ones = np.ones(_BLOCK)
+    row_keys, offsets, ones = np.empty(_BLOCK), np.empty(_BLOCK), np.ones(_BLOCK)
+    boxes, homes = np.empty(_BLOCK, np.int64), np.empty(_BLOCK, np.uint64)
     while start < stop and count + _BLOCK <= len(keys):
         size, known, mixed = min(_BLOCK, stop - start), count, False
         for row in range(size):
             value = x[np.uint64(start + row)]
-            key, offsets[row] = locate(value, per_width)
-            row_keys[row] = key if (low <= value) & (value <= high) else math.inf
+            inside = (low <= value) & (value <= high)
+            key, offsets[row] = locate(value if inside else 0.0, per_width)
+            row_keys[row] = key = key if inside else math.inf
+            homes[row] = home_of(key, len(slots))
         for row in range(size):
             mixed |= row_keys[row] != row_keys[0]
         for row in range(size if mixed else 1):
-            key, box = row_keys[row], -1
-            if key < math.inf:
+            key, box = row_keys[row], slots[homes[row]]
+            if box < 0 or keys[np.uint64(box)] != key:
                 slot = slot_of(key, keys, slots)
                 if slots[slot] < 0:
                     slots[slot], keys[count] = count, key
                     count += 1
                 box = slots[slot]
-            boxes[row] = box
+            boxes[row] = box * depth
         for place in range(known * depth, count * depth):
             store(moments, place, zeros())
         for channel in range(depth):
             weights = channels[channel, start : start + size] if channels.shape[1] else ones
             if mixed:
                 for row in range(size):
-                    if boxes[row] >= 0:
-                        add(moments, boxes[row] * depth + channel, weights[row], powers(offsets[row]))
-            elif boxes[0] >= 0:  # Sorted or tied rows would each wait for the last one's trip to memory.
+                    add(moments, boxes[row] + channel, weights[row], powers(offsets[row]))
+            else:  # Sorted or tied rows would each wait for the last one's trip to memory.
                 total = zeros()
                 for row in range(size):
                     total = plus(total, weights[row], powers(offsets[row]))
-                add(moments, boxes[0] * depth + channel, 1.0, total)
+                add(moments, boxes[0] + channel, 1.0, total)
         start += size
     return start, count
 

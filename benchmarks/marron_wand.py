@@ -1,7 +1,7 @@
-"""How good the selectors are: `python -m benchmarks.marron_wand [samples]`. Exits with 1 if `auto` falls short.
+"""How good the selectors are: `python -m benchmarks.marron_wand [samples]`. Exits with 1 on a missed target.
 
-For each of Marron and Wand's 15 normal mixtures and two sample sizes, a selector's figure is its mean integrated
-squared error over that of the best fixed bandwidth. The errors are exact, in closed form.
+For each of Marron and Wand's 15 normal mixtures and two sample sizes, a selector's figure is its mean
+integrated squared error over that of the best fixed bandwidth. The errors are exact, in closed form.
 """
 
 import sys

@@ -158,17 +158,18 @@ def _fill(
     Rows outside [low, high] share a box whose key is infinite.
     """
     slots, count, depth = empty_slots(len(keys)), 0, len(channels)
-    row_keys, offsets, ones = np.empty(_BLOCK), np.empty(_BLOCK), np.ones(_BLOCK)
-    boxes, homes = np.empty(_BLOCK, np.int64), np.empty(_BLOCK, np.uint64)
+    row_keys, offsets, weighted = np.empty(_BLOCK), np.empty(_BLOCK), channels.shape[1] > 0
+    boxes, homes = np.empty(_BLOCK, np.int64), np.empty(_BLOCK, np.uint32)
     while start < stop and count + _BLOCK <= len(keys):
-        size, known, mixed = min(_BLOCK, stop - start), count, False
+        size, known = min(_BLOCK, stop - start), count
         for row in range(size):
             value = x[np.uint64(start + row)]
             inside = (low <= value) & (value <= high)
             key, offsets[row] = locate(value if inside else 0.0, per_width)
             row_keys[row] = key = key if inside else math.inf
             homes[row] = home_of(key, len(slots))
-        for row in range(size):
+        mixed = row_keys[size - 1] != row_keys[0]
+        for row in range(0 if mixed else size):
             mixed |= row_keys[row] != row_keys[0]
         for row in range(size if mixed else 1):
             key, box = row_keys[row], slots[homes[row]]
@@ -181,16 +182,21 @@ def _fill(
             boxes[row] = box * depth
         for place in range(known * depth, count * depth):
             store(moments, place, zeros())
-        for channel in range(depth):
-            weights = channels[channel, start : start + size] if channels.shape[1] else ones
-            if mixed:
-                for row in range(size):
-                    add(moments, boxes[row] + channel, weights[row], powers(offsets[row]))
-            else:  # Sorted or tied rows would each wait for the last one's trip to memory.
+        if not mixed:  # Sorted or tied rows would each wait for the last one's trip to memory.
+            for channel in range(depth):
                 total = zeros()
                 for row in range(size):
-                    total = plus(total, weights[row], powers(offsets[row]))
+                    weight = channels[channel, np.uint64(start + row)] if weighted else 1.0
+                    total = plus(total, weight, powers(offsets[row]))
                 add(moments, boxes[0] + channel, 1.0, total)
+        elif weighted:
+            for row in range(size):
+                terms = powers(offsets[row])
+                for channel in range(depth):
+                    add(moments, boxes[row] + channel, channels[channel, np.uint64(start + row)], terms)
+        elif depth:
+            for row in range(size):
+                add(moments, boxes[row], 1.0, powers(offsets[row]))
         start += size
     return start, count
 
@@ -210,18 +216,6 @@ def times(numbers: Floats, place: int, matrices: Floats, matrix: int) -> Dozen:
             product, numbers[np.uint64(place * TERMS + term)], load(matrices, matrix * TERMS + term)
         )
     return product
-
-
-@inlined
-def add_outer(matrices: Floats, matrix: int, weight: float, offset: float, dozen: Dozen) -> None:
-    """Add weight * offset^k * dozen to row k of one of some 12 x 12 `matrices`."""
-    fourth = (offset * offset) * (offset * offset)
-    for first in range(4):
-        factor = weight
-        for term in range(first, TERMS, 4):
-            add(matrices, matrix * TERMS + term, factor, dozen)
-            factor *= fourth
-        weight *= offset
 
 
 @compiled

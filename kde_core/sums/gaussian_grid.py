@@ -12,18 +12,18 @@ import numpy as np
 
 from kde_core import work
 from kde_core.arrays import Flags, Floats, Integers
-from kde_core.sums.boxes import UNWEIGHTED, add_outer, hashed, locate, slot_of, times, width_below
+from kde_core.sums.boxes import UNWEIGHTED, hashed, locate, slot_of, times, width_below
 from kde_core.sums.compiler import compiled, inlined
-from kde_core.sums.dozens import TERMS, dot, empty_dozens, load, plus, powers, store, zeros
+from kde_core.sums.dozens import TERMS, dot, empty_dozens, load, plus, store, zeros
 from kde_core.sums.gaussian_tables import PRODUCT_SECONDS, beyond_reach, is_plain_gaussian, tabulate
-from kde_core.sums.grouping import group
+from kde_core.sums.plane_cells import BATCH, Places, add_moments, group
 from kde_core.sums.problem import KernelSum
 
 REACH = 9.0  # The kernel has fallen to 3e-18 there.
 WIDEST_BOX = 1.25  # In bandwidths.
 LONGEST_AXIS = 4096  # A strip's moments take up to 35 kB for each point of an axis.
 ROW_SECONDS = 2e-8
-_BLOCK = 256
+_CHUNK = 4096  # A strip's rows are sorted into its boxes this many at a time, within the cache.
 
 
 class _Axis(NamedTuple):
@@ -74,7 +74,9 @@ def evaluate(problem: KernelSum) -> tuple[Floats, Floats]:
     across, along = map(_Axis.of, problem.queries.axes, problem.bandwidth.tolist())
     weights = (UNWEIGHTED if problem.weights is None else problem.weights)[0]
     with work.stage(0.3):
-        rows, edges = group(problem.x, 0, across.width, across.keys, np.arange(len(problem.x)))
+        rows, edges = group(
+            problem.x, 0, across.width, across.keys, np.arange(len(problem.x), dtype=np.uint32)
+        )
     sums, errors = totals = np.zeros((2, *problem.queries.shape))
 
     def piece(start: int, stop: int) -> tuple[int, Floats]:
@@ -95,7 +97,7 @@ def evaluate(problem: KernelSum) -> tuple[Floats, Floats]:
 def _add_strips(
     x: Floats,
     weights: Floats,
-    rows: Integers,
+    rows: Places,
     edges: Integers,
     across: _Axis,
     along: _Axis,
@@ -124,30 +126,42 @@ def _add_strips(
 
 @inlined
 def _box_strip(
-    x: Floats, weights: Floats, rows: Integers, across: _Axis, along: _Axis, moments: Floats, filled: Flags
+    x: Floats, weights: Floats, rows: Places, across: _Axis, along: _Axis, moments: Floats, filled: Flags
 ) -> None:
     """The moments (box, power along, power across) of a strip's rows, valid where `filled`."""
     keys, slots, per_across, per_along = along.keys, along.slots, 1 / across.width, 1 / along.width
-    block, boxes = np.empty((3, _BLOCK)), np.empty(_BLOCK, np.int64)
-    for box in range(len(filled)):
+    room = min(_CHUNK, len(rows))
+    gathered, boxes = np.empty((room, 2)), np.empty(room, np.uint32)
+    offsets, ordered = np.empty((room, 2)), np.empty(min(room, len(weights)))
+    cursors, spare = np.empty(len(keys) + 1, np.int64), np.empty((2 * BATCH, TERMS))
+    for box in range(len(keys)):
         filled[box] = False
-    for start in range(0, len(rows), _BLOCK):
-        size = min(_BLOCK, len(rows) - start)
-        for index in range(size):  # On its own, this loop has many reads from memory under way at once.
-            row = np.uint64(rows[np.uint64(start + index)])
-            block[0, index], block[1, index] = x[row, 0], x[row, 1]
-            block[2, index] = weights[row] if len(weights) else 1.0
-        for index in range(size):
-            block[0, index] = locate(block[0, index], per_across)[1]
-            key, block[1, index] = locate(block[1, index], per_along)
-            box = boxes[index] = slots[slot_of(key, keys, slots)]
-            if box >= 0 and not filled[box]:
-                filled[box] = True
-                for term in range(TERMS):
+    for start in range(0, len(rows), _CHUNK):
+        chunk = rows[start : start + _CHUNK]
+        for index, row in enumerate(chunk):  # On its own, this loop has many reads under way at once.
+            gathered[index, 0], gathered[index, 1] = x[row, 0], x[row, 1]
+        for box in range(len(cursors)):
+            cursors[box] = 0
+        for index in range(len(chunk)):  # Boxes count from 1 here, and 0 is out of reach.
+            boxes[index] = slots[slot_of(locate(gathered[index, 1], per_along)[0], keys, slots)] + 1
+            cursors[boxes[index]] += 1
+        total = 0
+        for box in range(len(cursors)):
+            cursors[box], total = total, total + cursors[box]
+        for index in range(len(chunk)):
+            place = np.uint64(cursors[boxes[index]])
+            cursors[boxes[index]] += 1
+            offsets[place, 0] = locate(gathered[index, 0], per_across)[1]
+            offsets[place, 1] = locate(gathered[index, 1], per_along)[1]
+            if len(weights):
+                ordered[place] = weights[chunk[index]]
+        for box in range(len(keys)):
+            first, last = cursors[box], cursors[box + 1]
+            if first < last:
+                for term in range(0 if filled[box] else TERMS):
                     store(moments, box * TERMS + term, zeros())
-        for index in range(size):
-            if boxes[index] >= 0:
-                add_outer(moments, boxes[index], block[2, index], block[1, index], powers(block[0, index]))
+                filled[box] = True
+                add_moments(moments, box, offsets, ordered, first, last, spare)
 
 
 @inlined

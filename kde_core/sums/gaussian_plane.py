@@ -14,12 +14,12 @@ import numpy as np
 from kde_core import work
 from kde_core.arrays import Floats, Integers
 from kde_core.inputs import extent
-from kde_core.sums.boxes import FARTHEST, UNWEIGHTED, add, add_outer, locate, occupied, times
+from kde_core.sums.boxes import FARTHEST, UNWEIGHTED, add, occupied, times
 from kde_core.sums.compiler import compiled, compiled_as_written, inlined, inlined_as_written
 from kde_core.sums.dozens import TERMS, dot, empty_dozens, plus, powers, store, zeros
 from kde_core.sums.gaussian_grid import REACH
 from kde_core.sums.gaussian_tables import Tables, beyond_reach, box_width, is_plain_gaussian, tabulate
-from kde_core.sums.grouping import group
+from kde_core.sums.plane_cells import BATCH, Cells, add_moments
 from kde_core.sums.problem import KernelSum, monomials
 
 CROWDED = 8
@@ -27,31 +27,10 @@ ROW_SECONDS = 5e-8
 CELL_SECONDS = 4e-6
 
 
-class _Cells(NamedTuple):
-    """Points in order of their box on one axis, the strip, and within it of their box on the other."""
-
-    order: Integers  # Which point stands in each place.
-    offsets: Floats  # (places, 2)
-    edges: Integers  # Between the cells, in places.
-    keys: Floats  # (cells, 2)
-    strips: Integers  # Between the strips, in cells.
-
-    @classmethod
-    def of(cls, points: Floats, widths: list[float], keys: list[Floats], strip_axis: int) -> "_Cells":
-        order = np.arange(len(points))
-        for axis in (1 - strip_axis, strip_axis):
-            with work.stage(0.4):
-                order, _ = group(points, axis, widths[axis], keys[axis], order)
-        offsets = points.take(order, axis=0)
-        edges, cell_keys = _cut(offsets, 1 / widths[0], 1 / widths[1])
-        strips = np.flatnonzero(np.diff(cell_keys[:, strip_axis], prepend=-np.inf, append=np.inf))
-        return cls(order, offsets, edges, cell_keys, strips)
-
-
 class _Rows(NamedTuple):
     """The rows in strips along the first axis. A crowded cell has its `moments` at `homes[cell]`, else -1."""
 
-    cells: _Cells
+    cells: Cells
     weights: Floats  # (channels, places), or UNWEIGHTED
     homes: Integers
     moments: Floats  # (crowded cells, channels, power on the second axis, power on the first)
@@ -78,7 +57,7 @@ def evaluate(problem: KernelSum) -> tuple[Floats, Floats]:
         rows = _box_rows(problem, widths)
     with work.stage(0.3):
         keys = [occupied(points[:, axis].copy(), widths[axis]) for axis in (0, 1)]
-        queries = _Cells.of(points, widths, keys, strip_axis=0)
+        queries = Cells.of(points, widths, keys, strip_axis=0)
     turned = empty_dozens(*across.coefficients.shape[:-1])
     turned[:] = across.coefficients.swapaxes(2, 3)
     exponents = np.array([[axes.count(0), axes.count(1)] for axes in monomials(2, problem.degree)])
@@ -111,7 +90,7 @@ def _box_rows(problem: KernelSum, widths: list[float]) -> _Rows:
             for axis, margin in enumerate(margins)
         ]
     with work.stage(0.6):
-        cells = _Cells.of(problem.x, widths, keys, strip_axis=1)
+        cells = Cells.of(problem.x, widths, keys, strip_axis=1)
     weights = UNWEIGHTED if problem.weights is None else problem.weights.take(cells.order, axis=1)
     crowded = np.flatnonzero(np.diff(cells.edges) >= CROWDED)
     homes = np.full(len(cells.keys), -1)
@@ -123,40 +102,21 @@ def _box_rows(problem: KernelSum, widths: list[float]) -> _Rows:
 
 
 @compiled
-def _cut(points: Floats, per_first: float, per_second: float) -> tuple[Integers, Floats]:
-    """Turn sorted points into their offsets, and return their cells' edges and keys."""
-    count, previous = 0, (math.inf, math.inf)
-    for place in range(len(points)):
-        key = locate(points[place, 0], per_first)[0], locate(points[place, 1], per_second)[0]
-        count, previous = count + (key != previous), key
-    edges, keys, count = np.empty(count + 1, np.int64), np.empty((count, 2)), 0
-    for place in range(len(points)):
-        first, points[place, 0] = locate(points[place, 0], per_first)
-        second, points[place, 1] = locate(points[place, 1], per_second)
-        if count == 0 or first != keys[count - 1, 0] or second != keys[count - 1, 1]:
-            edges[count], keys[count, 0], keys[count, 1] = place, first, second
-            count += 1
-    edges[count] = len(points)
-    return edges, keys
-
-
-@compiled
 def _add_moments(rows: _Rows, crowded: Integers) -> None:
     offsets, edges, weights, moments = rows.cells.offsets, rows.cells.edges, rows.weights, rows.moments
+    spare = np.empty((2 * BATCH, TERMS))
     for cell in crowded:
         for channel in range(len(weights)):
             home = rows.homes[cell] * len(weights) + channel
             for term in range(TERMS):
                 store(moments, home * TERMS + term, zeros())
-            for place in range(edges[cell], edges[cell + 1]):
-                weight = weights[channel, place] if weights.shape[1] else 1.0
-                add_outer(moments, home, weight, offsets[place, 1], powers(offsets[place, 0]))
+            add_moments(moments, home, offsets, weights[channel], edges[cell], edges[cell + 1], spare)
 
 
 @compiled_as_written
 def _sum_cells(
     rows: _Rows,
-    queries: _Cells,
+    queries: Cells,
     start: int,
     stop: int,
     along: Tables,
@@ -245,14 +205,17 @@ def _sum_along(
                 weight = weights[channel, place] if weights.shape[1] else 1.0
                 mass += weight if output == 0 else 0.0
                 store(spare, 0, powers(offsets[place, 0]))
-                add_outer(ring, target, weight, offsets[place, 1], times(spare_flat, 0, tables, table))
+                polynomial = times(spare_flat, 0, tables, table)
+                for term in range(TERMS):
+                    add(ring, target * TERMS + term, weight, polynomial)
+                    weight *= offsets[place, 1]
         bounds[turn, 0] += mass * along.peaks[lag]
         bounds[turn, 1] += mass * along.errors[lag]
 
 
 @inlined
 def _sum_across(
-    queries: _Cells,
+    queries: Cells,
     cell: int,
     ring: Floats,
     near: Integers,

@@ -53,6 +53,13 @@ def compiled_as_written(function: F) -> F:
     return _compiler(cache=True, fastmath=False)(function)  # Unless told, Numba copies a caller's flags.
 
 
+def compiled_in_place(function: F) -> F:
+    """Like `compiled`, for a loop that allocates nothing. It and its steps then count no references to arrays,
+    which costs an atomic instruction for each view, on a counter that all threads share.
+    """
+    return _compiler(cache=True, fastmath=FAST_MATH, _nrt=False)(function)
+
+
 def inlined(function: F) -> F:
     """A small step of compiled loops, which LLVM copies into each."""
     return _compiler(fastmath=FAST_MATH, forceinline=True, no_cpython_wrapper=True)(function)

@@ -11,7 +11,6 @@ from kde_core.sums.compiler import compiled
 from kde_core.sums.direct import Rows
 from kde_core.sums.interpolation import NEGLIGIBLE, interpolate
 from kde_core.sums.problem import KernelSum
-from kde_core.sums.profiles import TILE
 
 _CELLS = 8192  # Cubics on this many cells match every kernel's distribution function within 2e-11.
 
@@ -51,18 +50,19 @@ def _add_integrals(
     points: Floats,
     out: Floats,
 ) -> None:
-    cells, fractions = np.empty(TILE, np.uint32), np.empty(TILE)
+    size = columns.shape[2]
+    cells, fractions = np.empty(size, np.uint32), np.empty(size)
     for tile in tiles:
         for point in range(len(points)):
             query = points[point, 0]
-            for row in range(TILE):
+            for row in range(size):
                 reach = width * columns[tile, 1, row] if columns.shape[1] > 1 else width
                 u = (query - columns[tile, 0, row]) / reach
                 u = u if u > -1.0 else -1.0
                 place = ((u if u < 1.0 else 1.0) + 1.0) * (_CELLS / 2)
                 cells[row], fractions[row] = np.int32(place), place - np.floor(place)
             total = 0.0
-            for row in range(TILE):
+            for row in range(size):
                 cell, t = cells[row], fractions[row]
                 cubic = ((cubics[cell, 3] * t + cubics[cell, 2]) * t + cubics[cell, 1]) * t + cubics[cell, 0]
                 total += weights[tile, 0, row] * cubic

@@ -14,11 +14,10 @@ import numpy as np
 
 from kde_core import work
 from kde_core.arrays import Floats, Integers, empty_aligned
-from kde_core.sums.compiler import compiled, inlined
+from kde_core.sums.compiler import compiled_in_place, inlined
 from kde_core.sums.problem import KernelSum, monomials
 from kde_core.sums.profiles import (
     CENTRE,
-    TILE,
     WIDTH,
     Profile,
     aim,
@@ -33,6 +32,7 @@ from kde_core.sums.tiles import STACK, Tiles, Tree, node
 
 _BLOCK = 16  # Nearby queries walk the tree together, and share each tile while it is in the cache.
 _FEW_QUERIES = 64  # These are summed sooner than the rows are sorted.
+_FEW_ROWS = 512  # These are summed sooner than the queries are sorted.
 _HEADROOM = 30.0  # A row may come this much nearer, in -log k, before the sums are rescaled.
 
 
@@ -41,10 +41,20 @@ class _Terms(NamedTuple):
 
     profile: Profile
     bandwidth: Floats
-    columns: Floats  # (tiles, d, TILE), and one more column if rows have scales
-    weights: Floats  # (tiles, channels, TILE)
+    columns: Floats  # (tiles, d, size), and one more column if rows have scales
+    weights: Floats  # (tiles, channels, size)
     parents: Integers
     axes: Integers
+
+
+class _Room(NamedTuple):
+    """Where a block of queries is worked on."""
+
+    block: Floats
+    horizon: Floats  # The remoteness past which a query needs no rows.
+    home: Integers  # The tile that a query summed first.
+    waiting: Integers  # A stack of ranges of tiles, each with the one query that it is for, or -1 for all.
+    spare: Floats
 
 
 @dataclass(frozen=True)
@@ -73,10 +83,11 @@ class Rows:
             site_of_row[present] = sites.of_row
         else:
             site_of_row[present] = np.arange(len(points))
-        tiles = Tiles.of(points, TILE, units if ordered else None)
-        tiled = empty_aligned((len(tiles.order), len(weights), TILE), np.float64)
+        size = 128 if problem.dims <= 2 else 256  # Small tiles prune better, where there is much to prune.
+        tiles = Tiles.of(points, size, units if ordered else None)
+        tiled = empty_aligned((len(tiles.order), len(weights), size), np.float64)
         tiled[:] = weights.take(tiles.order, axis=1).swapaxes(0, 1)
-        tiled[-1, :, (tiles.count - 1) % TILE + 1 :] = 0.0
+        tiled[-1, :, (tiles.count - 1) % size + 1 :] = 0.0
         powers = monomials(problem.dims, problem.degree)
         parents = np.array([powers.index(axes[:-1]) for axes in powers])
         axes = np.array([axes[-1] if axes else 0 for axes in powers])
@@ -93,7 +104,14 @@ class Rows:
     ) -> Floats:
         """A row for each query: its shift, then its sums. Each skips one place in the tiles, or -1."""
         out = np.zeros((len(queries), 1 + self.problem.channels * self.problem.terms))
-        _sum(self.terms, tree, queries, scales, skipped, log_slack, out)
+        room = _Room(
+            np.empty((_BLOCK, 3, self.problem.dims)),
+            np.empty(_BLOCK),
+            np.empty(_BLOCK, np.int64),
+            np.empty((STACK + _BLOCK, 3), np.int64),
+            empty_aligned((2 + self.problem.terms, self.tiles.order.shape[1]), np.float64),
+        )
+        _sum(self.terms, tree, queries, scales, skipped, log_slack, room, out)
         return out
 
 
@@ -138,7 +156,7 @@ def _sum_distinct(rows: Rows, queries: Floats, tolerance: float) -> Floats:
     """`Rows.sum_at` in kd order and on all threads. A query is its point, its scale and the site it skips."""
     problem, tiles = rows.problem, rows.tiles
     units = np.append(problem.bandwidth, [np.inf, np.inf])
-    blocks = Tiles.of(queries, _BLOCK, units if tiles.count > 4 * TILE else None)
+    blocks = Tiles.of(queries, _BLOCK, units if tiles.count > _FEW_ROWS else None)
     ordered = queries[blocks.order.ravel()]
     points, scales = ordered[:, :-2].copy(), ordered[:, -2].copy()
     own = ordered[:, -1].astype(np.int64)
@@ -158,7 +176,7 @@ def _sum_distinct(rows: Rows, queries: Floats, tolerance: float) -> Floats:
     return blocks.in_given_order(work.in_parts(len(blocks.order), cost, part))
 
 
-@compiled
+@compiled_in_place
 def _sum(
     terms: _Terms,
     tree: Tree,
@@ -166,12 +184,11 @@ def _sum(
     scales: Floats,
     skipped: Integers,
     log_slack: float,
+    room: _Room,
     out: Floats,
 ) -> None:
-    profile, dims = terms.profile, queries.shape[1]
-    block, spare = np.empty((_BLOCK, 3, dims)), np.empty((2 + len(terms.parents), TILE))
-    horizon, home = np.empty(_BLOCK), np.empty(_BLOCK, np.int64)
-    waiting = np.empty((STACK + _BLOCK, 3), np.int64)  # A range of tiles, and the one query it is for, or -1.
+    profile = terms.profile
+    block, horizon, home, waiting, spare = room
     for start in range(0, len(queries), _BLOCK):
         size = min(_BLOCK, len(queries) - start)
         waiting[0, 0], waiting[0, 1], waiting[0, 2], depth = 0, len(tree.tiles), -1, 1
@@ -195,7 +212,7 @@ def _sum(
                     break
                 if first != home[j]:
                     tile, sums = tree.tiles[first], out[start + j]
-                    _add_tile(terms, tile, query, skipped[start + j] - tile * TILE, nearest, sums, spare)
+                    _add_tile(terms, tile, query, skipped[start + j], nearest, sums, spare)
                     home[j] = home[j] if alone < 0 else first
                     if not profile.compact and sums[1] > 0:
                         horizon[j] = sums[0] + log_slack - rough_log(sums[1])
@@ -218,33 +235,34 @@ def _descend(profile: Profile, tree: Tree, query: Floats, waiting: Integers, dep
 
 @inlined
 def _add_tile(
-    terms: _Terms, tile: int, query: Floats, skip: int, nearest: float, sums: Floats, spare: Floats
+    terms: _Terms, tile: int, query: Floats, skipped: int, nearest: float, sums: Floats, spare: Floats
 ) -> None:
-    """Add a tile's rows, but for row `skip`, to one query's shift and sums."""
+    """Add a tile's rows, but for the place `skipped`, to one query's shift and sums."""
     columns, weights, products = terms.columns, terms.weights, spare[2:]
-    k = products[0]
+    k, skip, done = products[0], skipped - tile * columns.shape[2], 0
     if terms.profile.compact:
         window(terms.profile, columns, tile, query, k, spare)
-        if 0 <= skip < TILE:
+        if 0 <= skip < len(k):
             k[skip] = 0.0
     else:
         exponents(terms.profile, columns, tile, query, k)
-        if 0 <= skip < TILE:
+        if 0 <= skip < len(k):
             k[skip] = np.inf
         if nearest < sums[0] - _HEADROOM:
             _follow_nearest(k, weights[tile, 0], sums)
-        exponentiate(k, sums[0])
+        sums[1] += exponentiate(k, sums[0], weights[tile, 0])
+        done = 1
     for term in range(1, len(products)):
         parent, axis = terms.parents[term], terms.axes[term]
         centre, width = query[CENTRE, axis], query[WIDTH, axis]
-        for row in range(TILE):
+        for row in range(len(k)):
             scale = columns[tile, query.shape[1], row] if columns.shape[1] > query.shape[1] else 1.0
             u = (columns[tile, axis, row] - centre) / (width * scale)
             products[term, row] = products[parent, row] * u if k[row] > 0 else 0.0
     for channel in range(weights.shape[1]):
-        for term in range(len(products)):
+        for term in range(done if channel == 0 else 0, len(products)):
             total = 0.0
-            for row in range(TILE):
+            for row in range(len(k)):
                 total += weights[tile, channel, row] * products[term, row]
             sums[1 + channel * len(products) + term] += total
 
@@ -253,9 +271,8 @@ def _add_tile(
 def _follow_nearest(exponents: Floats, weights: Floats, sums: Floats) -> None:
     """Lower the shift to the least of these exponents. The copies that fill the last tile are struck out."""
     least = sums[0]
-    for row in range(TILE):
+    for row in range(len(exponents)):
         exponents[row] = exponents[row] if weights[row] > 0 else np.inf
-    for row in range(TILE):
         least = min(least, exponents[row])
     if least < sums[0]:
         rescale = math.exp(least - sums[0])

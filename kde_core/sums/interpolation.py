@@ -19,7 +19,6 @@ from kde_core.kernels import Kernel
 from kde_core.sums import direct
 from kde_core.sums.compiler import compiled
 from kde_core.sums.problem import KernelSum, Queries
-from kde_core.sums.profiles import TILE
 from kde_core.sums.sites import Sites
 from kde_core.sums.tiles import Tiles
 
@@ -122,7 +121,7 @@ class _Descent:
             envelope = np.sqrt(heights) if kernel.gaussian else heights
             out[:, -1] += _ERROR * (weights * envelope)[smooth].sum()
         tiles = tiles[~far & ~smooth]
-        if crowded and last - first > 1 and len(points) * len(tiles) * TILE > _PAIRS_A_STEP:
+        if crowded and last - first > 1 and self._pairs(tiles, points) > _PAIRS_A_STEP:
             with work.stage(0.5):
                 self.visit(first, (first + last) // 2, tiles, known)
             self.visit((first + last) // 2, last, tiles, known)
@@ -153,8 +152,11 @@ class _Descent:
             return heights, clear_of_cusp & (spans.max(axis=0) < least * (1 - 1e-12))
         return kernel.profile(gaps.sum(axis=0) / most), clear_of_cusp & (half_width <= least)
 
+    def _pairs(self, tiles: Integers, points: Floats) -> int:
+        return len(tiles) * len(self.rows.tiles.order[0]) * len(points)
+
     def _sum(self, tiles: Integers, points: Floats) -> Floats:
-        cost = 1e-9 * TILE * len(tiles) * len(points)
+        cost = 1e-9 * self._pairs(tiles, points)
         with work.stage(0):
             parts = work.in_pieces(len(tiles), cost, lambda a, b: self.tile_sums(tiles[a:b], points))
         return sum(parts[1:], parts[0])

@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kde_core.arrays import Floats, Integers, empty_aligned
-from kde_core.sums.compiler import compiled, compiled_as_written, inlined, inlined_as_written
-from kde_core.sums.sieve import LANES, lanes_within, lowest_lane
+from kde_core.sums.compiler import compiled_as_written, compiled_in_place, inlined, inlined_as_written
+from kde_core.sums.sieve import LANES, lane_count, lanes_within, lowest_lane
 from kde_core.sums.tiles import STACK, Tiles, node, select
 
 BLOCK = 64  # Nearby queries walk the tree together, and share each tile while it is in the cache.
+_GROWTH = 1.3
 _RUN = 32
 _SINGLE_EPSILON = float(np.finfo(np.float32).eps)
 
@@ -57,14 +58,44 @@ def _to_singles(
             singles[tile, dims, lane] = square
 
 
-@compiled
-def find_nearest(layout: Layout, queries: Floats, places: Integers, squares: Floats) -> None:
-    """Fill a row for each query: the `places` of its nearest points, and their rising squared distances."""
+class _Room(NamedTuple):
+    """Where a block of queries is worked on."""
+
+    columns: Floats  # The queries, axis by axis.
+    found: Integers  # For each, the places of its candidates,
+    keys: Floats  # their squared distances,
+    counts: Integers  # how many there are,
+    limits: Floats  # and the squared distance that a new one must beat.
+    homes: Integers  # The range of tiles that it searched first.
+    waiting: Integers  # A stack of ranges of tiles, each with the one query that it is for, or -1 for all.
+    gaps: Floats
+    single: NDArray[np.float32]
+
+
+def find_nearest(layout: Layout, queries: Floats, width: int) -> tuple[Integers, Floats]:
+    """The places of each query's `width` nearest points, and their rising squared distances."""
+    (count, dims), candidates = queries.shape, (min(BLOCK, len(queries)), 2 * width + LANES)
+    room = _Room(
+        empty_aligned((dims, BLOCK), np.float64),
+        np.empty(candidates, np.int64),
+        np.empty(candidates),
+        np.empty(BLOCK, np.int64),
+        np.empty(BLOCK),
+        np.empty((BLOCK, 2), np.int64),
+        np.empty((STACK + BLOCK, 3), np.int64),
+        empty_aligned((BLOCK,), np.float64),
+        np.empty(dims + 1, np.float32),
+    )
+    places, squares = np.empty((count, width), np.int64), np.empty((count, width))
+    _find(layout, queries, room, places, squares)
+    return places, squares
+
+
+@compiled_in_place
+def _find(layout: Layout, queries: Floats, room: _Room, places: Integers, squares: Floats) -> None:
     dims, width, tiles = queries.shape[1], places.shape[1], len(layout.zooms)
-    found, keys = np.empty((BLOCK, 2 * width + LANES), np.int64), np.empty((BLOCK, 2 * width + LANES))
-    counts, limits, gaps = np.empty(BLOCK, np.int64), np.empty(BLOCK), np.empty(BLOCK)
-    columns, single = np.empty((dims, BLOCK)), np.empty(dims + 1, np.float32)
-    homes, waiting = np.empty((BLOCK, 2), np.int64), np.empty((STACK + BLOCK, 3), np.int64)
+    columns, found, keys, counts, limits, homes, waiting, gaps, single = room
+    guess = 0.1
     for start in range(0, len(queries), BLOCK):
         block = queries[start : start + BLOCK]
         waiting[0, 0], waiting[0, 1], waiting[0, 2], depth = 0, tiles, -1, 1
@@ -97,16 +128,42 @@ def find_nearest(layout: Layout, queries: Floats, places: Integers, squares: Flo
                 wanted &= wanted - np.uint64(1)
                 if alone < 0 and homes[j, 0] <= first < homes[j, 1]:
                     continue
-                for tile in range(first, last):
-                    lanes = _sieve(layout, tile, block[j], limits[j], single)
-                    if lanes:
-                        counts[j] = _admit(
-                            layout, tile, lanes, block[j], limits[j], keys[j], found[j], counts[j]
-                        )
-                        if counts[j] >= (width if limits[j] == np.inf else 2 * width):
-                            counts[j], limits[j] = width, _keep_least(keys[j], found[j], counts[j], width)
+                if alone >= 0 and 2 * width <= LANES:
+                    limits[j], guess = _guess_limit(layout, first, block[j], width, guess, single)
+                _scan(layout, first, last, block[j], j, width, room)
+                if counts[j] < width and limits[j] < np.inf:  # Rounding misled the guess.
+                    counts[j], limits[j] = 0, np.inf
+                    homes[j, 1] = first
         for j in range(len(block)):
             _rank(keys[j], found[j], counts[j], squares[start + j], places[start + j])
+
+
+@inlined
+def _guess_limit(
+    layout: Layout, tile: int, query: Floats, width: int, guess: float, single: NDArray[np.float32]
+) -> tuple[float, float]:
+    """A limit that little more than `width` of a tile's points pass, which saves measuring them all.
+
+    It starts from the last query's `guess`, in units of the tile's size, and returns the new one too.
+    """
+    area, guess = 1 / layout.zooms[tile] ** 2, max(guess / _GROWTH**2, 1e-3)
+    while guess < 2:
+        if lane_count(_sieve(layout, tile, query, guess * area, single)) >= width:
+            return guess * area, guess
+        guess *= _GROWTH
+    return np.inf, guess
+
+
+@inlined
+def _scan(layout: Layout, first: int, last: int, query: Floats, j: int, width: int, room: _Room) -> None:
+    """Add the points of some tiles to the candidates of query `j`, and drop the worst when they pile up."""
+    keys, found, counts, limits = room.keys[j], room.found[j], room.counts, room.limits
+    for tile in range(first, last):
+        lanes = _sieve(layout, tile, query, limits[j], room.single)
+        if lanes:
+            counts[j] = _admit(layout, tile, lanes, query, limits[j], keys, found, counts[j])
+            if counts[j] >= (width if limits[j] == np.inf else 2 * width):
+                counts[j], limits[j] = width, _keep_least(keys, found, counts[j], width)
 
 
 @inlined
@@ -145,7 +202,7 @@ def _within_limits(layout: Layout, box: int, columns: Floats, limits: Floats, ga
 
 @inlined
 def _sieve(layout: Layout, tile: int, query: Floats, limit: float, single: NDArray[np.float32]) -> np.uint64:
-    """A bit for each point of the tile whose squared distance, |x|^2 - 2 x q + |q|^2, may be under `limit`."""
+    """A bit for each point of a tile whose squared distance, |x|^2 - 2 x q + |q|^2, may be under `limit`."""
     zoom, square = layout.zooms[tile], 0.0
     for axis in range(len(query)):
         offset = _offset(query[axis], layout.centres[tile, axis], layout.stretch[axis], zoom)
@@ -194,7 +251,7 @@ def _admit(
 @inlined
 def _keep_least(keys: Floats, found: Integers, count: int, width: int) -> float:
     """Bring the `width` least keys to the front, and return the greatest of them."""
-    select(keys, found, np.int64(0), count, width)
+    select(keys[:count], found[:count], width)
     greatest = 0.0
     for place in range(width):
         greatest = max(greatest, keys[place])
@@ -216,7 +273,8 @@ def _rank(keys: Floats, found: Integers, count: int, squares: Floats, places: In
         while start % (2 * span) == 0 and start + span < count:
             span *= 2
         while span > _RUN:
-            select(keys, found, start, min(start + span, count), start + span // 2)
+            stop = min(start + span, count)
+            select(keys[start:stop], found[start:stop], span // 2)
             span //= 2
         run = keys[start : min(start + _RUN, count)]
         for index in range(len(run)):

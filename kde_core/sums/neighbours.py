@@ -19,7 +19,7 @@ from kde_core.sums.sieve import LANES
 from kde_core.sums.sites import Sites
 from kde_core.sums.tiles import Tiles
 
-_NEIGHBOURS_AT_ONCE = 1 << 16
+_NEIGHBOURS_AT_ONCE = 1 << 15
 _LONGEST_EXPONENT = 490  # Sides are stretched to about 2^490, so that squares neither overflow nor underflow.
 
 
@@ -71,8 +71,7 @@ def search(
         width = min(width, tiles.count)
         if len(queries) > 1 and len(queries) * width > _NEIGHBOURS_AT_ONCE:
             return np.concatenate([reduced(half, width) for half in np.array_split(queries, 2)])
-        places, squares = np.empty((len(queries), width), np.int64), np.empty((len(queries), width))
-        find_nearest(layout, at.take(queries, axis=0), places, squares)
+        places, squares = find_nearest(layout, at.take(queries, axis=0), width)
         distances = np.multiply(np.sqrt(squares, out=squares), 1 / zoom, out=squares)
         found = Neighbours(queries, tiles.order.ravel().take(places), distances, counts.take(places))
         rows = reduce(found)

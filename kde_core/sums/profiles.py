@@ -10,7 +10,6 @@ from kde_core.arrays import Floats
 from kde_core.kernels import Kernel, Shape
 from kde_core.sums.compiler import inlined, inlined_as_written
 
-TILE = 128
 # A query is an array of shape (3, d): its point, its bandwidth, and what offsets are multiplied by.
 CENTRE, WIDTH, INVERSE = range(3)
 
@@ -48,21 +47,21 @@ def aim(profile: Profile, point: Floats, bandwidth: Floats, scale: float, query:
 def exponents(profile: Profile, columns: Floats, tile: int, query: Floats, out: Floats) -> None:
     """-log k for a kernel that is not compact. A column beyond the axes holds the rows' scales."""
     dims, done = query.shape[1], 0
-    for row in range(TILE):
+    for row in range(len(out)):
         out[row] = 0.0
     while dims - done >= 4 and not profile.product:
         _add_four_squares(columns, tile, query, done, out)
         done += 4
     for axis in range(done, dims):
         centre, inverse = query[CENTRE, axis], query[INVERSE, axis]
-        for row in range(TILE):
+        for row in range(len(out)):
             u = (columns[tile, axis, row] - centre) * inverse
             out[row] += abs(u) if profile.product else u * u
     if profile.power == 1 and not profile.product:
-        for row in range(TILE):
+        for row in range(len(out)):
             out[row] = math.sqrt(out[row])
     if columns.shape[1] > dims:
-        for row in range(TILE):
+        for row in range(len(out)):
             scale = columns[tile, dims, row]
             out[row] /= scale * scale if profile.power == 2 else scale
 
@@ -72,7 +71,7 @@ def _add_four_squares(columns: Floats, tile: int, query: Floats, first: int, out
     """Four axes in one pass, which saves traffic to memory."""
     a, b, c, d = _four(query, CENTRE, first)
     per_a, per_b, per_c, per_d = _four(query, INVERSE, first)
-    for row in range(TILE):
+    for row in range(len(out)):
         t, u = (columns[tile, first, row] - a) * per_a, (columns[tile, first + 1, row] - b) * per_b
         v, w = (columns[tile, first + 2, row] - c) * per_c, (columns[tile, first + 3, row] - d) * per_d
         out[row] += t * t + u * u + v * v + w * w
@@ -84,9 +83,10 @@ def _four(query: Floats, part: int, first: int) -> tuple[float, float, float, fl
 
 
 @inlined
-def exponentiate(values: Floats, shift: float) -> None:
-    """Replace each value by exp(shift - value), or by 0 where that would underflow."""
-    for row in range(TILE):
+def exponentiate(values: Floats, shift: float, weights: Floats) -> float:
+    """Replace each value by exp(shift - value), or 0 where that underflows, and return their weighted sum."""
+    total = 0.0
+    for row in range(len(values)):
         power = (shift - values[row]) * _LOG2_E
         power = power if power > -1023.0 else -1023.0
         whole = np.rint(power)
@@ -94,7 +94,9 @@ def exponentiate(values: Floats, shift: float) -> None:
         c = _EXP2
         series = ((((c[0] * f + c[1]) * f + c[2]) * f + c[3]) * f + c[4]) * f + c[5]
         series = (((series * f + c[6]) * f + c[7]) * f + c[8]) * f + c[9]
-        values[row] = series * np.int64((np.int64(np.int32(whole)) + 1023) << 52).view(np.float64)
+        value = values[row] = series * np.int64((np.int64(np.int32(whole)) + 1023) << 52).view(np.float64)
+        total += weights[row] * value
+    return total
 
 
 @inlined
@@ -108,11 +110,11 @@ def window(profile: Profile, columns: Floats, tile: int, query: Floats, out: Flo
     """k for a compact kernel, rounded as the formula is, since that decides which rows on the edge count."""
     dims = query.shape[1]
     scaled = columns.shape[1] > dims
-    for row in range(TILE):
+    for row in range(len(out)):
         out[row], spare[0, row] = 1.0, 0.0
     for axis in range(dims):
         centre, width = query[CENTRE, axis], query[WIDTH, axis]
-        for row in range(TILE):
+        for row in range(len(out)):
             u = (columns[tile, axis, row] - centre) / (width * columns[tile, dims, row] if scaled else width)
             spare[0, row] += u * u
         if profile.product or axis == dims - 1:
@@ -123,7 +125,7 @@ def window(profile: Profile, columns: Floats, tile: int, query: Floats, out: Flo
 def _multiply_by_profile(profile: Profile, out: Floats, spare: Floats) -> None:
     """Multiply `out` by k(r), where spare[0] holds r^2, and clear that."""
     squares, scratch = 0, 1
-    for row in range(TILE):
+    for row in range(len(out)):
         inside = spare[squares, row] <= 1.0000000000000002  # Whose root rounds to 1.
         out[row] = out[row] if inside else 0.0
         spare[squares, row] = spare[squares, row] if spare[squares, row] < 1.0 else 1.0
@@ -131,18 +133,18 @@ def _multiply_by_profile(profile: Profile, out: Floats, spare: Floats) -> None:
     if len(profile.factor) > 1:
         for index in range(len(profile.factor) - 1, -1, -1):
             coefficient = profile.factor[index]
-            for row in range(TILE):
+            for row in range(len(out)):
                 spare[scratch, row] = spare[scratch, row] * spare[squares, row] + coefficient
-        for row in range(TILE):
+        for row in range(len(out)):
             out[row] *= spare[scratch, row]
     if profile.power != 2:
-        for row in range(TILE):
+        for row in range(len(out)):
             r = math.sqrt(spare[squares, row])
             spare[squares, row] = r if profile.power == 1 else r * r * r
     for _ in range(profile.order):
-        for row in range(TILE):
+        for row in range(len(out)):
             out[row] *= 1.0 - spare[squares, row]
-    for row in range(TILE):
+    for row in range(len(out)):
         spare[squares, row] = 0.0
 
 

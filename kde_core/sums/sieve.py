@@ -44,8 +44,10 @@ def lanes_within(_: Any, columns: Any, tile: Any, point: Any, limit: Any) -> Any
 @intrinsic  # type: ignore[untyped-decorator]
 def lowest_lane(_: Any, lanes: Any) -> Any:
     """The place of the lowest bit that is set."""
+    return numba.int64(numba.uint64), lambda _, builder, __, bits: builder.cttz(bits[0], cgutils.true_bit)
 
-    def emit(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
-        return builder.cttz(arguments[0], cgutils.true_bit)
 
-    return numba.int64(numba.uint64), emit
+@intrinsic  # type: ignore[untyped-decorator]
+def lane_count(_: Any, lanes: Any) -> Any:
+    """The number of bits that are set."""
+    return numba.int64(numba.uint64), lambda _, builder, __, bits: builder.ctpop(bits[0])

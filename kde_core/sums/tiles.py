@@ -123,7 +123,7 @@ def _split(
         axis = _longest_side(points, units, order, start, stop)
         for place in range(start, stop):
             keys[np.uint64(place)] = points[np.uint64(order[np.uint64(place)]), axis]
-        select(keys, order, start, stop, middle * size)
+        select(keys[start:stop], order[start:stop], middle * size - start)
         if to_the_end:
             waiting[depth, 0], waiting[depth, 1] = middle, last
             waiting[depth + 1, 0], waiting[depth + 1, 1] = first, middle
@@ -145,17 +145,17 @@ def _longest_side(points: Floats, units: Floats, order: Integers, start: int, st
 
 
 @inlined
-def select(keys: Floats, order: Integers, start: int, stop: int, place: int) -> None:
+def select(keys: Floats, order: Integers, place: int) -> None:
     """Quickselect: no key before `place` ends up above one from there on."""
-    draw = start
+    start, stop, draw = 0, len(keys), place
     while start < place < stop:
         draw = (draw * 1103515245 + 12345) & 0x7FFFFFFF  # Random pivots, so that no order of rows is slow.
         a = keys[np.uint64(start + ((draw * (stop - start)) >> 31))]
         b, c = keys[np.uint64(place)], keys[np.uint64(start + stop - 1 - place)]
         pivot = max(min(a, b), min(max(a, b), c))
-        parting = _partition(keys, order, start, stop, pivot)
+        parting = start + _partition(keys[start:stop], order[start:stop], pivot)
         if parting == start:  # The pivot is the least key, so its ties go to the front.
-            start = _partition(keys, order, start, stop, np.nextafter(pivot, np.inf))
+            start += _partition(keys[start:stop], order[start:stop], np.nextafter(pivot, np.inf))
         elif parting <= place:
             start = parting
         else:
@@ -163,10 +163,10 @@ def select(keys: Floats, order: Integers, start: int, stop: int, place: int) -> 
 
 
 @inlined
-def _partition(keys: Floats, order: Integers, start: int, stop: int, pivot: float) -> int:
+def _partition(keys: Floats, order: Integers, pivot: float) -> int:
     """Move the keys below `pivot` to the front, with no branch to mispredict, and return where they end."""
-    front = np.uint64(start)
-    for place in range(np.uint64(start), np.uint64(stop)):
+    front = np.uint64(0)
+    for place in range(len(keys)):
         key, row = keys[place], order[place]
         keys[place], order[place] = keys[front], order[front]
         keys[front], order[front] = key, row

@@ -38,13 +38,16 @@ def count_votes(
     One row of the query's `absent` bloc, unless that is -1, does not vote.
     """
     votes, called = np.zeros(len(voters.precedence)), np.empty(len(voters.precedence) + 1, np.int64)
+    soles = np.empty(sites.shape[1], np.int64)
     for query in range(len(sites)):
         total, count, nearest = 0.0, 0, np.inf
+        for rank in range(sites.shape[1]):  # In a loop of their own, the misses of the cache overlap.
+            soles[rank] = voters.soles[np.uint64(sites[query, rank])]
         for rank in range(sites.shape[1]):
             share, distance, site = shares[query, rank], distances[query, rank], sites[query, rank]
             if share == 0:
                 break
-            sole = voters.soles[np.uint64(site)] if absent[query] < 0 or rank else -1
+            sole = soles[rank] if absent[query] < 0 or rank else -1
             first, last = (0, 1) if sole >= 0 else (voters.starts[site], voters.starts[site + 1])
             for bloc in range(first, last):
                 code = np.uint64(sole if sole >= 0 else voters.classes[bloc])

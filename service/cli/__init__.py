@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from service.cli import roles, run
+from service.cli import roles, run, submit, work
 from worker.settings import KEY_NAME, SetupError
 
 
@@ -20,7 +20,11 @@ class Parzen(click.Group):
             ctx.exit(SetupError.EXIT_STATUS)
 
 
-@click.group(cls=Parzen, commands=[roles.serve, roles.api, roles.worker, run.run])
+SERVER_COMMANDS = [roles.serve, roles.api, roles.worker]
+CLIENT_COMMANDS = [submit.submit, submit.upload, work.jobs, work.show, work.cancel, work.delete]
+
+
+@click.group(cls=Parzen, commands=[*SERVER_COMMANDS, run.run, *CLIENT_COMMANDS])
 @click.version_option(package_name="parzen")
 def main() -> None:
     """Exact kernel smoothing, as a service or on a file: density, bandwidth, KNN and regression."""

@@ -6,16 +6,12 @@ from pathlib import Path
 from typing import Any
 
 import click
-from marshmallow import Schema, ValidationError
 
 from kde_core import InputError
-from service.cli.options import given
+from service.cli.request import Wish, checked, columns
 from service.readers import read_dataset
-from service.schemas.fields import problem_of
 from service.schemas.kinds import request_schema
-from service.schemas.preparation import ReadOptionsSchema
 from worker.allowance import Allowance
-from worker.datasets import Dataset
 from worker.execution import Context, execute, quote
 from worker.exports import to_csv, to_json, to_npz
 from worker.kinds import load_kind
@@ -41,42 +37,20 @@ def run_locally(kind: str, file: Path | None, output: Path | None, plot: Path | 
 
 
 def _run(kind: str, file: Path | None, options: Document) -> Outcome:
-    schema, reader = request_schema(kind), ReadOptionsSchema()
-    request, reading = given(schema, options), _checked(reader, given(reader, options))
-    files = {"file": file} if file else {}
-    if isinstance(request.get("at"), str) and Path(request["at"]).is_file():
-        files["other"], request["at"] = Path(request["at"]), {"dataset": "other"}
-    elif isinstance(request.get("at"), int | float):
-        request["at"] = [request["at"]]
-    datasets = {name: read_dataset(path, path.name, **reading) for name, path in files.items()}
+    wish = Wish.of(kind, options)
+    files = {name: path for name, path in (("file", file), ("other", wish.other_file)) if path}
+    datasets = {name: read_dataset(path, path.name, **wish.reading) for name, path in files.items()}
+    request: Document = wish.request | ({"at": {"dataset": "other"}} if wish.other_file else {})
     if file:
-        request |= {"dataset": "file", "x": _columns(request.get("x"), datasets["file"])}
+        request |= {"dataset": "file", "x": columns(request.get("x"), datasets["file"])}
 
-    request = _checked(schema, request)
+    request = checked(request_schema(kind), request)
     with TerminalContext(datasets.__getitem__, Allowance.of(Settings.from_environment())) as context:
         quote(kind, request, context)
         if not is_compiled():
             click.echo("Compiling the numerical core, once. This takes under a minute.", err=True)
             warm()
         return execute(kind, request, context)
-
-
-def _checked(schema: Schema, request: Document) -> Document:
-    try:
-        checked: Document = schema.load(request)
-    except ValidationError as error:
-        raise problem_of(error.messages) from None
-    return checked
-
-
-def _columns(x: str | list[str] | None, dataset: Dataset) -> str | list[str]:
-    """`--x a,b` is two columns unless one has that name, and a file's only column needs no naming."""
-    if x is None and len(dataset.columns) == 1:
-        return dataset.columns[0].name
-    if x is None:
-        names = ", ".join(repr(column.name) for column in dataset.columns[:40])
-        raise click.UsageError(f"Say which column to use, with --x. {dataset.name} has {names}.")
-    return x.split(",") if isinstance(x, str) and "," in x and not dataset.matches(x) else x
 
 
 def _write(outcome: Outcome, output: Path | None, plot: Path | None) -> None:

@@ -25,8 +25,10 @@ An option takes what its field takes in a request, as JSON or more briefly:
 class KindGroup(click.Group):
     """Builds a kind's subcommand only when it is asked for, since that takes the schemas and the core."""
 
-    def __init__(self, name: str, build: Callable[[str], click.Command], **options: Any) -> None:
-        super().__init__(name, subcommand_metavar="KIND FILE [OPTIONS]", **options)
+    def __init__(
+        self, name: str, build: Callable[[str], click.Command], files: str = "FILE", **options: Any
+    ) -> None:
+        super().__init__(name, subcommand_metavar=f"KIND {files} [OPTIONS]", **options)
         self._build = build
 
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -40,12 +42,24 @@ class KindGroup(click.Group):
         return self._build(cmd_name)
 
 
+class LazyCommand(click.Command):
+    """Likewise builds its parameters only when it is used."""
+
+    def __init__(self, parameters: Callable[[], list[click.Parameter]], **options: Any) -> None:
+        super().__init__(**options)
+        self._parameters = parameters
+
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        self.params = self.params or self._parameters()
+        return super().get_params(ctx)
+
+
 def schema_options(schema: Schema, *, without: Iterable[str] = ()) -> list[click.Option]:
     """An option for each field, the schema's own fields before those that it inherits."""
     declared = type(schema)._declared_fields
     inherited = {name for base in type(schema).__bases__ for name in getattr(base, "_declared_fields", ())}
     names = sorted(
-        declared.keys() - set(without), key=lambda name: (name in inherited, list(declared).index(name))
+        schema.fields.keys() - set(without), key=lambda name: (name in inherited, list(declared).index(name))
     )
     return [_option(name, schema.fields[name]) for name in names]
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from service.cli.options import SYNTAX, KindGroup, schema_options
+from service.cli.options import SYNTAX, KindGroup
 
 OUTPUTS = (".json", ".csv", ".npz")
 PLOTS = (".png", ".svg")
@@ -45,17 +45,14 @@ def output_options() -> list[click.Option]:
 
 def _command(kind: str) -> click.Command:
     from service.cli.local import run_locally
-    from service.schemas.common import TermsSchema
+    from service.cli.request import Wish
     from service.schemas.kinds import load_schemas, request_schema
-    from service.schemas.preparation import ReadOptionsSchema
 
-    schema = request_schema(kind)
     file = click.Path(exists=True, dir_okay=False, path_type=Path)
     parameters: list[Any] = [
-        click.Argument(["file"], type=file, required=schema.fields["x"].required),
+        click.Argument(["file"], type=file, required=request_schema(kind).fields["x"].required),
         *output_options(),
-        *schema_options(schema, without=["dataset", *TermsSchema().fields]),
-        *schema_options(ReadOptionsSchema()),
+        *Wish.options(kind),
     ]
     summary = f"{load_schemas(kind).SUMMARY}."
     return click.Command(

@@ -28,7 +28,8 @@ FILE = {"type": "string", "format": "binary"}
 PREFER = {
     "name": "Prefer",
     "in": "header",
-    "description": f"`wait=N` holds the answer until the work ends, or for N seconds, up to {LONGEST_WAIT}.",
+    "description": f"`wait=N` holds the answer until the work ends, or for N seconds, up to {LONGEST_WAIT}. "
+    "With `return=minimal` too, a job comes without its result.",
     "schema": {"type": "string"},
     "example": "wait=10",
 }
@@ -46,6 +47,10 @@ def wait_seconds() -> float:
         r'\bwait\s*=\s*"?(\d+(\.\d+)?)', request.headers.get("Prefer", ""), re.ASCII | re.IGNORECASE
     )
     return min(float(wait[1]), LONGEST_WAIT) if wait else 0
+
+
+def wants_minimal() -> bool:
+    return "return=minimal" in request.headers.get("Prefer", "").lower()
 
 
 def take_order(body: Document) -> Order:

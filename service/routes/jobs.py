@@ -69,7 +69,7 @@ def _followed(job: Job, seconds: float) -> Document:
     """The job after the wait that was asked for. A client that waited gets the result with it."""
     try:
         job = backend().wait(job, seconds)
-        if seconds and job.status == "succeeded":
+        if seconds and job.status == "succeeded" and not conventions.wants_minimal():
             return job_view(job) | {"result": _stored_outcome(job).result}
     except UNAVAILABLE:
         pass  # The job is safe, and the client must hear its id.

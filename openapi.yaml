@@ -96,7 +96,8 @@ paths:
       parameters:
       - name: Prefer
         in: header
-        description: '`wait=N` holds the answer until the work ends, or for N seconds, up to 60.'
+        description: '`wait=N` holds the answer until the work ends, or for N seconds, up to 60. With `return=minimal` too,
+          a job comes without its result.'
         schema:
           type: string
         example: wait=10
@@ -164,7 +165,8 @@ paths:
       parameters:
       - name: Prefer
         in: header
-        description: '`wait=N` holds the answer until the work ends, or for N seconds, up to 60.'
+        description: '`wait=N` holds the answer until the work ends, or for N seconds, up to 60. With `return=minimal` too,
+          a job comes without its result.'
         schema:
           type: string
         example: wait=10
@@ -228,7 +230,8 @@ paths:
       parameters:
       - name: Prefer
         in: header
-        description: '`wait=N` holds the answer until the work ends, or for N seconds, up to 60.'
+        description: '`wait=N` holds the answer until the work ends, or for N seconds, up to 60. With `return=minimal` too,
+          a job comes without its result.'
         schema:
           type: string
         example: wait=10
@@ -308,7 +311,8 @@ paths:
       parameters:
       - name: Prefer
         in: header
-        description: '`wait=N` holds the answer until the work ends, or for N seconds, up to 60.'
+        description: '`wait=N` holds the answer until the work ends, or for N seconds, up to 60. With `return=minimal` too,
+          a job comes without its result.'
         schema:
           type: string
         example: wait=10
@@ -370,7 +374,8 @@ paths:
       parameters:
       - name: Prefer
         in: header
-        description: '`wait=N` holds the answer until the work ends, or for N seconds, up to 60.'
+        description: '`wait=N` holds the answer until the work ends, or for N seconds, up to 60. With `return=minimal` too,
+          a job comes without its result.'
         schema:
           type: string
         example: wait=10
@@ -443,7 +448,8 @@ paths:
       parameters:
       - name: Prefer
         in: header
-        description: '`wait=N` holds the answer until the work ends, or for N seconds, up to 60.'
+        description: '`wait=N` holds the answer until the work ends, or for N seconds, up to 60. With `return=minimal` too,
+          a job comes without its result.'
         schema:
           type: string
         example: wait=10
@@ -542,7 +548,8 @@ paths:
       parameters:
       - name: Prefer
         in: header
-        description: '`wait=N` holds the answer until the work ends, or for N seconds, up to 60.'
+        description: '`wait=N` holds the answer until the work ends, or for N seconds, up to 60. With `return=minimal` too,
+          a job comes without its result.'
         schema:
           type: string
         example: wait=10
@@ -1008,7 +1015,8 @@ paths:
       parameters:
       - name: Prefer
         in: header
-        description: '`wait=N` holds the answer until the work ends, or for N seconds, up to 60.'
+        description: '`wait=N` holds the answer until the work ends, or for N seconds, up to 60. With `return=minimal` too,
+          a job comes without its result.'
         schema:
           type: string
         example: wait=10
@@ -1061,7 +1069,8 @@ paths:
       parameters:
       - name: Prefer
         in: header
-        description: '`wait=N` holds the answer until the work ends, or for N seconds, up to 60.'
+        description: '`wait=N` holds the answer until the work ends, or for N seconds, up to 60. With `return=minimal` too,
+          a job comes without its result.'
         schema:
           type: string
         example: wait=10
@@ -1186,6 +1195,8 @@ paths:
           $ref: '#/components/responses/NOT_FOUND'
         '409':
           $ref: '#/components/responses/CONFLICT'
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
         '503':
           $ref: '#/components/responses/SERVICE_UNAVAILABLE'
       summary: Fetch the tables of the items that succeeded, as one
@@ -1662,6 +1673,71 @@ components:
           type: integer
           description: Next page number.
       additionalProperties: false
+    Spillover:
+      type: object
+      properties:
+        columns:
+          type: array
+          description: Names or labels.
+          examples:
+          - - CD4
+            - CD8
+          items:
+            type: string
+        matrix:
+          type: array
+          minItems: 1
+          maxItems: 256
+          description: Row i holds the shares of dye i's signal that show in each detector.
+          items:
+            type: array
+            minItems: 1
+            maxItems: 256
+            items:
+              type: number
+              minimum: -1000000.0
+              maximum: 1000000.0
+      required:
+      - columns
+      - matrix
+      additionalProperties: false
+    Transform:
+      type: object
+      properties:
+        kind:
+          type: string
+          enum:
+          - log10
+          - arcsinh
+          - logicle
+        cofactor:
+          type: number
+          minimum: 1.0e-100
+          maximum: 1.0e+100
+          description: 'For arcsinh: where the scale turns from linear to log. Default 150.'
+        t:
+          type: number
+          minimum: 1.0e-06
+          maximum: 1000000000000000.0
+          description: 'For logicle: the top of the scale. Default 262144.'
+        w:
+          type: number
+          minimum: 0.0
+          maximum: 10.0
+          description: 'For logicle: half the width of the linear part, in decades, up to m / 2. Default 0.5.'
+        m:
+          type: number
+          minimum: 0.1
+          maximum: 20.0
+          description: 'For logicle: the decades that the scale covers. Default 4.5.'
+        a:
+          type: number
+          minimum: -10.0
+          maximum: 20.0
+          description: 'For logicle: further negative decades, from -w to m - 2w. Default 0.'
+      required:
+      - kind
+      additionalProperties: false
     Gate:
       type: object
       properties:
@@ -1671,17 +1747,17 @@ components:
           examples:
           - CD3
         min:
-          type:
-          - number
-          - string
           description: 'The lowest value kept: a number, or an ISO date.'
           examples:
           - 2.5
+          anyOf:
+          - type: number
+          - type: string
         max:
-          type:
-          - number
-          - string
           description: 'The highest value kept: a number, or an ISO date.'
+          anyOf:
+          - type: number
+          - type: string
         values:
           type: array
           minItems: 1
@@ -1691,10 +1767,10 @@ components:
           - - A1
             - A2
           items:
-            type:
-            - number
-            - string
-            - boolean
+            anyOf:
+            - type: number
+            - type: string
+            - type: boolean
         columns:
           type: array
           minItems: 2
@@ -1775,7 +1851,7 @@ components:
               - 0.12
             - - 0.03
               - 1
-          oneOf:
+          anyOf:
           - type: boolean
           - type: array
             minItems: 1
@@ -1783,35 +1859,13 @@ components:
             description: Row i holds the shares of dye i's signal that show in each detector.
             items:
               type: array
+              minItems: 1
+              maxItems: 256
               items:
                 type: number
                 minimum: -1000000.0
                 maximum: 1000000.0
-          - type: object
-            properties:
-              columns:
-                type: array
-                description: Names or labels.
-                examples:
-                - - CD4
-                  - CD8
-                items:
-                  type: string
-              matrix:
-                type: array
-                minItems: 1
-                maxItems: 256
-                description: Row i holds the shares of dye i's signal that show in each detector.
-                items:
-                  type: array
-                  items:
-                    type: number
-                    minimum: -1000000.0
-                    maximum: 1000000.0
-            required:
-            - columns
-            - matrix
-            additionalProperties: false
+          - $ref: '#/components/schemas/Spillover'
         transform:
           description: One transform for all of `x`, or one for each named column, which may also be `y` or a column of `where`.
             Bandwidths, grids, `at` and results are then in transformed units. Rows that log10 cannot take are left out and
@@ -1823,83 +1877,14 @@ components:
               kind: logicle
             CD4:
               kind: log10
-          oneOf:
-          - type: object
-            properties:
-              kind:
-                type: string
-                enum:
-                - log10
-                - arcsinh
-                - logicle
-              cofactor:
-                type: number
-                minimum: 1.0e-100
-                maximum: 1.0e+100
-                description: 'For arcsinh: where the scale turns from linear to log. Default 150.'
-              t:
-                type: number
-                minimum: 1.0e-06
-                maximum: 1000000000000000.0
-                description: 'For logicle: the top of the scale. Default 262144.'
-              w:
-                type: number
-                minimum: 0.0
-                maximum: 10.0
-                description: 'For logicle: half the width of the linear part, in decades, up to m / 2. Default 0.5.'
-              m:
-                type: number
-                minimum: 0.1
-                maximum: 20.0
-                description: 'For logicle: the decades that the scale covers. Default 4.5.'
-              a:
-                type: number
-                minimum: -10.0
-                maximum: 20.0
-                description: 'For logicle: further negative decades, from -w to m - 2w. Default 0.'
-            required:
-            - kind
-            additionalProperties: false
+          anyOf:
           - type: object
             additionalProperties:
-              type: object
-              properties:
-                kind:
-                  type: string
-                  enum:
-                  - log10
-                  - arcsinh
-                  - logicle
-                cofactor:
-                  type: number
-                  minimum: 1.0e-100
-                  maximum: 1.0e+100
-                  description: 'For arcsinh: where the scale turns from linear to log. Default 150.'
-                t:
-                  type: number
-                  minimum: 1.0e-06
-                  maximum: 1000000000000000.0
-                  description: 'For logicle: the top of the scale. Default 262144.'
-                w:
-                  type: number
-                  minimum: 0.0
-                  maximum: 10.0
-                  description: 'For logicle: half the width of the linear part, in decades, up to m / 2. Default 0.5.'
-                m:
-                  type: number
-                  minimum: 0.1
-                  maximum: 20.0
-                  description: 'For logicle: the decades that the scale covers. Default 4.5.'
-                a:
-                  type: number
-                  minimum: -10.0
-                  maximum: 20.0
-                  description: 'For logicle: further negative decades, from -w to m - 2w. Default 0.'
-              required:
-              - kind
-              additionalProperties: false
+              $ref: '#/components/schemas/Transform'
+          - $ref: '#/components/schemas/Transform'
         where:
           type: array
+          minItems: 0
           maxItems: 100
           description: 'Keep the rows that meet all these conditions. They act last, so ranges and polygons are in the units
             that each column has by then: compensated, and transformed if `transform` covers that column. A single `transform`
@@ -2830,7 +2815,7 @@ components:
               - 0.12
             - - 0.03
               - 1
-          oneOf:
+          anyOf:
           - type: boolean
           - type: array
             minItems: 1
@@ -2838,35 +2823,13 @@ components:
             description: Row i holds the shares of dye i's signal that show in each detector.
             items:
               type: array
+              minItems: 1
+              maxItems: 256
               items:
                 type: number
                 minimum: -1000000.0
                 maximum: 1000000.0
-          - type: object
-            properties:
-              columns:
-                type: array
-                description: Names or labels.
-                examples:
-                - - CD4
-                  - CD8
-                items:
-                  type: string
-              matrix:
-                type: array
-                minItems: 1
-                maxItems: 256
-                description: Row i holds the shares of dye i's signal that show in each detector.
-                items:
-                  type: array
-                  items:
-                    type: number
-                    minimum: -1000000.0
-                    maximum: 1000000.0
-            required:
-            - columns
-            - matrix
-            additionalProperties: false
+          - $ref: '#/components/schemas/Spillover'
         transform:
           description: One transform for all of `x`, or one for each named column, which may also be `y` or a column of `where`.
             Bandwidths, grids, `at` and results are then in transformed units. Rows that log10 cannot take are left out and
@@ -2878,83 +2841,14 @@ components:
               kind: logicle
             CD4:
               kind: log10
-          oneOf:
-          - type: object
-            properties:
-              kind:
-                type: string
-                enum:
-                - log10
-                - arcsinh
-                - logicle
-              cofactor:
-                type: number
-                minimum: 1.0e-100
-                maximum: 1.0e+100
-                description: 'For arcsinh: where the scale turns from linear to log. Default 150.'
-              t:
-                type: number
-                minimum: 1.0e-06
-                maximum: 1000000000000000.0
-                description: 'For logicle: the top of the scale. Default 262144.'
-              w:
-                type: number
-                minimum: 0.0
-                maximum: 10.0
-                description: 'For logicle: half the width of the linear part, in decades, up to m / 2. Default 0.5.'
-              m:
-                type: number
-                minimum: 0.1
-                maximum: 20.0
-                description: 'For logicle: the decades that the scale covers. Default 4.5.'
-              a:
-                type: number
-                minimum: -10.0
-                maximum: 20.0
-                description: 'For logicle: further negative decades, from -w to m - 2w. Default 0.'
-            required:
-            - kind
-            additionalProperties: false
+          anyOf:
           - type: object
             additionalProperties:
-              type: object
-              properties:
-                kind:
-                  type: string
-                  enum:
-                  - log10
-                  - arcsinh
-                  - logicle
-                cofactor:
-                  type: number
-                  minimum: 1.0e-100
-                  maximum: 1.0e+100
-                  description: 'For arcsinh: where the scale turns from linear to log. Default 150.'
-                t:
-                  type: number
-                  minimum: 1.0e-06
-                  maximum: 1000000000000000.0
-                  description: 'For logicle: the top of the scale. Default 262144.'
-                w:
-                  type: number
-                  minimum: 0.0
-                  maximum: 10.0
-                  description: 'For logicle: half the width of the linear part, in decades, up to m / 2. Default 0.5.'
-                m:
-                  type: number
-                  minimum: 0.1
-                  maximum: 20.0
-                  description: 'For logicle: the decades that the scale covers. Default 4.5.'
-                a:
-                  type: number
-                  minimum: -10.0
-                  maximum: 20.0
-                  description: 'For logicle: further negative decades, from -w to m - 2w. Default 0.'
-              required:
-              - kind
-              additionalProperties: false
+              $ref: '#/components/schemas/Transform'
+          - $ref: '#/components/schemas/Transform'
         where:
           type: array
+          minItems: 0
           maxItems: 100
           description: 'Keep the rows that meet all these conditions. They act last, so ranges and polygons are in the units
             that each column has by then: compensated, and transformed if `transform` covers that column. A single `transform`
@@ -3122,6 +3016,8 @@ components:
             - log_density
             - cdf
             - band
+            - peaks
+            - contours
         quantiles:
           type: array
           minItems: 1
@@ -3142,6 +3038,7 @@ components:
           exclusiveMaximum: 1.0
         prominence:
           type: number
+          default: 0.02
           minimum: 0.0
           maximum: 1.0
           description: The least prominence of a peak, as a share of the tallest.
@@ -3168,6 +3065,10 @@ components:
             type: number
         contour_shares:
           type: array
+          default:
+          - 0.5
+          - 0.8
+          - 0.95
           minItems: 1
           maxItems: 1000
           description: The probability that each contour encloses.
@@ -3207,7 +3108,7 @@ components:
               - 0.12
             - - 0.03
               - 1
-          oneOf:
+          anyOf:
           - type: boolean
           - type: array
             minItems: 1
@@ -3215,35 +3116,13 @@ components:
             description: Row i holds the shares of dye i's signal that show in each detector.
             items:
               type: array
+              minItems: 1
+              maxItems: 256
               items:
                 type: number
                 minimum: -1000000.0
                 maximum: 1000000.0
-          - type: object
-            properties:
-              columns:
-                type: array
-                description: Names or labels.
-                examples:
-                - - CD4
-                  - CD8
-                items:
-                  type: string
-              matrix:
-                type: array
-                minItems: 1
-                maxItems: 256
-                description: Row i holds the shares of dye i's signal that show in each detector.
-                items:
-                  type: array
-                  items:
-                    type: number
-                    minimum: -1000000.0
-                    maximum: 1000000.0
-            required:
-            - columns
-            - matrix
-            additionalProperties: false
+          - $ref: '#/components/schemas/Spillover'
         transform:
           description: One transform for all of `x`, or one for each named column, which may also be `y` or a column of `where`.
             Bandwidths, grids, `at` and results are then in transformed units. Rows that log10 cannot take are left out and
@@ -3255,83 +3134,14 @@ components:
               kind: logicle
             CD4:
               kind: log10
-          oneOf:
-          - type: object
-            properties:
-              kind:
-                type: string
-                enum:
-                - log10
-                - arcsinh
-                - logicle
-              cofactor:
-                type: number
-                minimum: 1.0e-100
-                maximum: 1.0e+100
-                description: 'For arcsinh: where the scale turns from linear to log. Default 150.'
-              t:
-                type: number
-                minimum: 1.0e-06
-                maximum: 1000000000000000.0
-                description: 'For logicle: the top of the scale. Default 262144.'
-              w:
-                type: number
-                minimum: 0.0
-                maximum: 10.0
-                description: 'For logicle: half the width of the linear part, in decades, up to m / 2. Default 0.5.'
-              m:
-                type: number
-                minimum: 0.1
-                maximum: 20.0
-                description: 'For logicle: the decades that the scale covers. Default 4.5.'
-              a:
-                type: number
-                minimum: -10.0
-                maximum: 20.0
-                description: 'For logicle: further negative decades, from -w to m - 2w. Default 0.'
-            required:
-            - kind
-            additionalProperties: false
+          anyOf:
           - type: object
             additionalProperties:
-              type: object
-              properties:
-                kind:
-                  type: string
-                  enum:
-                  - log10
-                  - arcsinh
-                  - logicle
-                cofactor:
-                  type: number
-                  minimum: 1.0e-100
-                  maximum: 1.0e+100
-                  description: 'For arcsinh: where the scale turns from linear to log. Default 150.'
-                t:
-                  type: number
-                  minimum: 1.0e-06
-                  maximum: 1000000000000000.0
-                  description: 'For logicle: the top of the scale. Default 262144.'
-                w:
-                  type: number
-                  minimum: 0.0
-                  maximum: 10.0
-                  description: 'For logicle: half the width of the linear part, in decades, up to m / 2. Default 0.5.'
-                m:
-                  type: number
-                  minimum: 0.1
-                  maximum: 20.0
-                  description: 'For logicle: the decades that the scale covers. Default 4.5.'
-                a:
-                  type: number
-                  minimum: -10.0
-                  maximum: 20.0
-                  description: 'For logicle: further negative decades, from -w to m - 2w. Default 0.'
-              required:
-              - kind
-              additionalProperties: false
+              $ref: '#/components/schemas/Transform'
+          - $ref: '#/components/schemas/Transform'
         where:
           type: array
+          minItems: 0
           maxItems: 100
           description: 'Keep the rows that meet all these conditions. They act last, so ranges and polygons are in the units
             that each column has by then: compensated, and transformed if `transform` covers that column. A single `transform`
@@ -3425,7 +3235,7 @@ components:
               - 0.12
             - - 0.03
               - 1
-          oneOf:
+          anyOf:
           - type: boolean
           - type: array
             minItems: 1
@@ -3433,35 +3243,13 @@ components:
             description: Row i holds the shares of dye i's signal that show in each detector.
             items:
               type: array
+              minItems: 1
+              maxItems: 256
               items:
                 type: number
                 minimum: -1000000.0
                 maximum: 1000000.0
-          - type: object
-            properties:
-              columns:
-                type: array
-                description: Names or labels.
-                examples:
-                - - CD4
-                  - CD8
-                items:
-                  type: string
-              matrix:
-                type: array
-                minItems: 1
-                maxItems: 256
-                description: Row i holds the shares of dye i's signal that show in each detector.
-                items:
-                  type: array
-                  items:
-                    type: number
-                    minimum: -1000000.0
-                    maximum: 1000000.0
-            required:
-            - columns
-            - matrix
-            additionalProperties: false
+          - $ref: '#/components/schemas/Spillover'
         transform:
           description: One transform for all of `x`, or one for each named column, which may also be `y` or a column of `where`.
             Bandwidths, grids, `at` and results are then in transformed units. Rows that log10 cannot take are left out and
@@ -3473,83 +3261,14 @@ components:
               kind: logicle
             CD4:
               kind: log10
-          oneOf:
-          - type: object
-            properties:
-              kind:
-                type: string
-                enum:
-                - log10
-                - arcsinh
-                - logicle
-              cofactor:
-                type: number
-                minimum: 1.0e-100
-                maximum: 1.0e+100
-                description: 'For arcsinh: where the scale turns from linear to log. Default 150.'
-              t:
-                type: number
-                minimum: 1.0e-06
-                maximum: 1000000000000000.0
-                description: 'For logicle: the top of the scale. Default 262144.'
-              w:
-                type: number
-                minimum: 0.0
-                maximum: 10.0
-                description: 'For logicle: half the width of the linear part, in decades, up to m / 2. Default 0.5.'
-              m:
-                type: number
-                minimum: 0.1
-                maximum: 20.0
-                description: 'For logicle: the decades that the scale covers. Default 4.5.'
-              a:
-                type: number
-                minimum: -10.0
-                maximum: 20.0
-                description: 'For logicle: further negative decades, from -w to m - 2w. Default 0.'
-            required:
-            - kind
-            additionalProperties: false
+          anyOf:
           - type: object
             additionalProperties:
-              type: object
-              properties:
-                kind:
-                  type: string
-                  enum:
-                  - log10
-                  - arcsinh
-                  - logicle
-                cofactor:
-                  type: number
-                  minimum: 1.0e-100
-                  maximum: 1.0e+100
-                  description: 'For arcsinh: where the scale turns from linear to log. Default 150.'
-                t:
-                  type: number
-                  minimum: 1.0e-06
-                  maximum: 1000000000000000.0
-                  description: 'For logicle: the top of the scale. Default 262144.'
-                w:
-                  type: number
-                  minimum: 0.0
-                  maximum: 10.0
-                  description: 'For logicle: half the width of the linear part, in decades, up to m / 2. Default 0.5.'
-                m:
-                  type: number
-                  minimum: 0.1
-                  maximum: 20.0
-                  description: 'For logicle: the decades that the scale covers. Default 4.5.'
-                a:
-                  type: number
-                  minimum: -10.0
-                  maximum: 20.0
-                  description: 'For logicle: further negative decades, from -w to m - 2w. Default 0.'
-              required:
-              - kind
-              additionalProperties: false
+              $ref: '#/components/schemas/Transform'
+          - $ref: '#/components/schemas/Transform'
         where:
           type: array
+          minItems: 0
           maxItems: 100
           description: 'Keep the rows that meet all these conditions. They act last, so ranges and polygons are in the units
             that each column has by then: compensated, and transformed if `transform` covers that column. A single `transform`
@@ -3776,7 +3495,7 @@ components:
               - 0.12
             - - 0.03
               - 1
-          oneOf:
+          anyOf:
           - type: boolean
           - type: array
             minItems: 1
@@ -3784,35 +3503,13 @@ components:
             description: Row i holds the shares of dye i's signal that show in each detector.
             items:
               type: array
+              minItems: 1
+              maxItems: 256
               items:
                 type: number
                 minimum: -1000000.0
                 maximum: 1000000.0
-          - type: object
-            properties:
-              columns:
-                type: array
-                description: Names or labels.
-                examples:
-                - - CD4
-                  - CD8
-                items:
-                  type: string
-              matrix:
-                type: array
-                minItems: 1
-                maxItems: 256
-                description: Row i holds the shares of dye i's signal that show in each detector.
-                items:
-                  type: array
-                  items:
-                    type: number
-                    minimum: -1000000.0
-                    maximum: 1000000.0
-            required:
-            - columns
-            - matrix
-            additionalProperties: false
+          - $ref: '#/components/schemas/Spillover'
         transform:
           description: One transform for all of `x`, or one for each named column, which may also be `y` or a column of `where`.
             Bandwidths, grids, `at` and results are then in transformed units. Rows that log10 cannot take are left out and
@@ -3824,83 +3521,14 @@ components:
               kind: logicle
             CD4:
               kind: log10
-          oneOf:
-          - type: object
-            properties:
-              kind:
-                type: string
-                enum:
-                - log10
-                - arcsinh
-                - logicle
-              cofactor:
-                type: number
-                minimum: 1.0e-100
-                maximum: 1.0e+100
-                description: 'For arcsinh: where the scale turns from linear to log. Default 150.'
-              t:
-                type: number
-                minimum: 1.0e-06
-                maximum: 1000000000000000.0
-                description: 'For logicle: the top of the scale. Default 262144.'
-              w:
-                type: number
-                minimum: 0.0
-                maximum: 10.0
-                description: 'For logicle: half the width of the linear part, in decades, up to m / 2. Default 0.5.'
-              m:
-                type: number
-                minimum: 0.1
-                maximum: 20.0
-                description: 'For logicle: the decades that the scale covers. Default 4.5.'
-              a:
-                type: number
-                minimum: -10.0
-                maximum: 20.0
-                description: 'For logicle: further negative decades, from -w to m - 2w. Default 0.'
-            required:
-            - kind
-            additionalProperties: false
+          anyOf:
           - type: object
             additionalProperties:
-              type: object
-              properties:
-                kind:
-                  type: string
-                  enum:
-                  - log10
-                  - arcsinh
-                  - logicle
-                cofactor:
-                  type: number
-                  minimum: 1.0e-100
-                  maximum: 1.0e+100
-                  description: 'For arcsinh: where the scale turns from linear to log. Default 150.'
-                t:
-                  type: number
-                  minimum: 1.0e-06
-                  maximum: 1000000000000000.0
-                  description: 'For logicle: the top of the scale. Default 262144.'
-                w:
-                  type: number
-                  minimum: 0.0
-                  maximum: 10.0
-                  description: 'For logicle: half the width of the linear part, in decades, up to m / 2. Default 0.5.'
-                m:
-                  type: number
-                  minimum: 0.1
-                  maximum: 20.0
-                  description: 'For logicle: the decades that the scale covers. Default 4.5.'
-                a:
-                  type: number
-                  minimum: -10.0
-                  maximum: 20.0
-                  description: 'For logicle: further negative decades, from -w to m - 2w. Default 0.'
-              required:
-              - kind
-              additionalProperties: false
+              $ref: '#/components/schemas/Transform'
+          - $ref: '#/components/schemas/Transform'
         where:
           type: array
+          minItems: 0
           maxItems: 100
           description: 'Keep the rows that meet all these conditions. They act last, so ranges and polygons are in the units
             that each column has by then: compensated, and transformed if `transform` covers that column. A single `transform`
@@ -4014,7 +3642,7 @@ components:
               - 0.12
             - - 0.03
               - 1
-          oneOf:
+          anyOf:
           - type: boolean
           - type: array
             minItems: 1
@@ -4022,35 +3650,13 @@ components:
             description: Row i holds the shares of dye i's signal that show in each detector.
             items:
               type: array
+              minItems: 1
+              maxItems: 256
               items:
                 type: number
                 minimum: -1000000.0
                 maximum: 1000000.0
-          - type: object
-            properties:
-              columns:
-                type: array
-                description: Names or labels.
-                examples:
-                - - CD4
-                  - CD8
-                items:
-                  type: string
-              matrix:
-                type: array
-                minItems: 1
-                maxItems: 256
-                description: Row i holds the shares of dye i's signal that show in each detector.
-                items:
-                  type: array
-                  items:
-                    type: number
-                    minimum: -1000000.0
-                    maximum: 1000000.0
-            required:
-            - columns
-            - matrix
-            additionalProperties: false
+          - $ref: '#/components/schemas/Spillover'
         transform:
           description: One transform for all of `x`, or one for each named column, which may also be `y` or a column of `where`.
             Bandwidths, grids, `at` and results are then in transformed units. Rows that log10 cannot take are left out and
@@ -4062,83 +3668,14 @@ components:
               kind: logicle
             CD4:
               kind: log10
-          oneOf:
-          - type: object
-            properties:
-              kind:
-                type: string
-                enum:
-                - log10
-                - arcsinh
-                - logicle
-              cofactor:
-                type: number
-                minimum: 1.0e-100
-                maximum: 1.0e+100
-                description: 'For arcsinh: where the scale turns from linear to log. Default 150.'
-              t:
-                type: number
-                minimum: 1.0e-06
-                maximum: 1000000000000000.0
-                description: 'For logicle: the top of the scale. Default 262144.'
-              w:
-                type: number
-                minimum: 0.0
-                maximum: 10.0
-                description: 'For logicle: half the width of the linear part, in decades, up to m / 2. Default 0.5.'
-              m:
-                type: number
-                minimum: 0.1
-                maximum: 20.0
-                description: 'For logicle: the decades that the scale covers. Default 4.5.'
-              a:
-                type: number
-                minimum: -10.0
-                maximum: 20.0
-                description: 'For logicle: further negative decades, from -w to m - 2w. Default 0.'
-            required:
-            - kind
-            additionalProperties: false
+          anyOf:
           - type: object
             additionalProperties:
-              type: object
-              properties:
-                kind:
-                  type: string
-                  enum:
-                  - log10
-                  - arcsinh
-                  - logicle
-                cofactor:
-                  type: number
-                  minimum: 1.0e-100
-                  maximum: 1.0e+100
-                  description: 'For arcsinh: where the scale turns from linear to log. Default 150.'
-                t:
-                  type: number
-                  minimum: 1.0e-06
-                  maximum: 1000000000000000.0
-                  description: 'For logicle: the top of the scale. Default 262144.'
-                w:
-                  type: number
-                  minimum: 0.0
-                  maximum: 10.0
-                  description: 'For logicle: half the width of the linear part, in decades, up to m / 2. Default 0.5.'
-                m:
-                  type: number
-                  minimum: 0.1
-                  maximum: 20.0
-                  description: 'For logicle: the decades that the scale covers. Default 4.5.'
-                a:
-                  type: number
-                  minimum: -10.0
-                  maximum: 20.0
-                  description: 'For logicle: further negative decades, from -w to m - 2w. Default 0.'
-              required:
-              - kind
-              additionalProperties: false
+              $ref: '#/components/schemas/Transform'
+          - $ref: '#/components/schemas/Transform'
         where:
           type: array
+          minItems: 0
           maxItems: 100
           description: 'Keep the rows that meet all these conditions. They act last, so ranges and polygons are in the units
             that each column has by then: compensated, and transformed if `transform` covers that column. A single `transform`
@@ -4393,32 +3930,6 @@ components:
       - missing
       - name
       - type
-      additionalProperties: false
-    Spillover:
-      type: object
-      properties:
-        columns:
-          type: array
-          description: Names or labels.
-          examples:
-          - - CD4
-            - CD8
-          items:
-            type: string
-        matrix:
-          type: array
-          minItems: 1
-          maxItems: 256
-          description: Row i holds the shares of dye i's signal that show in each detector.
-          items:
-            type: array
-            items:
-              type: number
-              minimum: -1000000.0
-              maximum: 1000000.0
-      required:
-      - columns
-      - matrix
       additionalProperties: false
     Dataset:
       type: object
@@ -4843,7 +4354,7 @@ components:
         only_new:
           type: boolean
           default: true
-          description: Leave out the datasets that an earlier run has taken.
+          description: Leave out the datasets that an earlier run has analysed.
       required:
       - batch
       - cron
@@ -4867,7 +4378,7 @@ components:
         only_new:
           type: boolean
           default: true
-          description: Leave out the datasets that an earlier run has taken.
+          description: Leave out the datasets that an earlier run has analysed.
         id:
           type: string
           minLength: 1
@@ -4953,6 +4464,11 @@ components:
           description: Null if there was nothing to analyse, or an error.
           examples:
           - 5f0c8e4b1d7a42c39be60a17
+        left:
+          type: integer
+          description: New datasets for which the batch had no room. The next run takes them.
+          examples:
+          - 0
         error:
           description: Why no batch could start.
           anyOf:
@@ -4962,6 +4478,7 @@ components:
       - batch
       - due_at
       - error
+      - left
       - started_at
       additionalProperties: false
     RunList:

@@ -1,5 +1,6 @@
 """A batch's items as one table, one summary and one figure."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from worker.exports import to_csv
@@ -12,12 +13,21 @@ from worker.store.records import Job
 
 
 def summary_csv(jobs: Sequence[Job]) -> bytes:
-    return to_csv(*map(_summary_row, jobs))
+    return to_csv(*(cells | _summary_row(job) for cells, job in _named(jobs)))
 
 
 def result_csv(store: Store, jobs: Sequence[Job]) -> bytes:
-    tables = ((cells, load_kind(outcome.kind).table(outcome)) for cells, outcome in _outcomes(store, jobs))
-    return to_csv(*(cells | _without_clashes(table, cells) for cells, table in tables))
+    tables, values, limit = [], 0, store.settings.max_result_values
+    for cells, outcome in _outcomes(store, jobs):
+        table = load_kind(outcome.kind).table(outcome)
+        tables.append(cells | _without_clashes(table, cells))
+        values += sum(map(len, table.values()))
+        if values > limit:
+            cure = "Fetch each job's own result.csv."
+            raise ProblemError.over_limit(
+                422, "The table's count of numbers", "max_result_values", limit, cure
+            )
+    return to_csv(*tables)
 
 
 def figure(store: Store, jobs: Sequence[Job], extension: Format) -> bytes:
@@ -31,17 +41,25 @@ def figure(store: Store, jobs: Sequence[Job], extension: Format) -> bytes:
 
 
 def _outcomes(store: Store, jobs: Sequence[Job]) -> Iterator[tuple[Document, Outcome]]:
-    succeeded = [job for job in jobs if job.status == "succeeded"]
+    succeeded = [(cells, job) for cells, job in _named(jobs) if job.status == "succeeded"]
     if not succeeded:
         raise ProblemError(409, "No item of the batch succeeded. Its summary.csv says why.")
-    for job in succeeded:
-        yield _naming_cells(job), Outcome.from_document(store.jobs.outcome(job.id))
+    for cells, job in succeeded:
+        yield cells, Outcome.from_document(store.jobs.outcome(job.id))
 
 
-def _naming_cells(job: Job) -> Document:
-    item = job.item or {}
-    column = item["column"] if isinstance(item["column"], str) else " / ".join(item["column"])
-    return {"dataset": item["name"], "column": column} | ({"group": item["group"]} if "group" in item else {})
+def _named(jobs: Sequence[Job]) -> Iterator[tuple[Document, Job]]:
+    """Each job with the cells that tell it from the others. Datasets that share a name get their ids too."""
+    items = [(job.item, job) for job in jobs if job.item]
+    namesakes = Counter({item["dataset"]: item["name"] for item, _ in items}.values())
+    for item, job in items:
+        cells = {
+            "dataset": item["name"]
+            if namesakes[item["name"]] == 1
+            else f"{item['name']} ({item['dataset']})",
+            "column": item["column"] if isinstance(item["column"], str) else " / ".join(item["column"]),
+        }
+        yield cells | ({"group": item["group"]} if "group" in item else {}), job
 
 
 def _without_clashes(table: Document, cells: Document) -> Document:
@@ -50,4 +68,4 @@ def _without_clashes(table: Document, cells: Document) -> Document:
 
 def _summary_row(job: Job) -> Document:
     error = job.error["detail"] if job.error else None
-    return _naming_cells(job) | {"status": job.status, **(job.summary or {}), "error": error, "job": job.id}
+    return {"status": job.status, **(job.summary or {}), "error": error, "job": job.id}

@@ -2,41 +2,71 @@
 
 import inspect
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from itertools import islice
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
 from kde_core import InputError
 from kde_core.work import Cost
-from worker.datasets import NO_WORD, Dataset
+from worker.datasets import NO_WORD, Dataset, days
 from worker.execution import Context, datasets_of, quote
+from worker.gates import Gate
 from worker.intake import intake_context
 from worker.kinds import load_kind
 from worker.problems import Document, ProblemError
 from worker.store import Store
 from worker.store.batches import Draft
 from worker.store.records import Upload
+from worker.tables import as_dates
 
 Shared = Literal["grid", "bandwidth"]
 
 
-def chosen_datasets(store: Store, plan: Document, owner: str) -> list[str]:
+def chosen_datasets(store: Store, plan: Document, owner: str) -> list[Upload]:
+    """Those of the plan's datasets that exist: in the order given or, by tag, in that of their names."""
     if "tag" in plan:
-        uploads = store.datasets.search(owner, tag=plan["tag"])
-        return [upload.id for upload in sorted(uploads, key=lambda upload: (upload.name, upload.sequence))]
-    return list(dict.fromkeys(plan.get("datasets") or [plan["request"]["dataset"]]))
+        return sorted(store.datasets.search(owner, tag=plan["tag"]), key=lambda one: (one.name, one.sequence))
+    uploads = store.records(Upload, list(dict.fromkeys(_named_datasets(plan))))
+    return [upload for upload in uploads if upload.owner == owner and not upload.deleted]
 
 
-def draft_batch(store: Store, plan: Document, datasets: Sequence[str], owner: str) -> Draft:
+def check_plan(plan: Document, uploads: Sequence[Upload]) -> None:
+    """Refuse a dataset that is not there, and the sharing of what the kind does not have."""
+    found = {upload.id for upload in uploads}
+    for place, identifier in enumerate(_named_datasets(plan)):
+        if identifier not in found:
+            pointer = f"/datasets/{place}" if "datasets" in plan else "/request/dataset"
+            raise ProblemError.invalid([(pointer, ProblemError.not_found("dataset", identifier).detail)])
+    keywords = inspect.signature(load_kind(plan["kind"]).estimate).parameters
+    for name in plan.get("shared", ()):
+        if name not in keywords:
+            raise ProblemError.invalid([("/shared", f"A {plan['kind']} job has no {name} to share.")])
+        if name == "grid" and "at" in plan["request"]:
+            raise ProblemError.invalid([("/shared", "The request has `at`, so it has no grid to share.")])
+
+
+def draft_batch(
+    store: Store, plan: Document, uploads: Sequence[Upload], owner: str, *, as_many_as_fit: bool = False
+) -> Draft:
     """A batch's items. It is refused only if none of them could run; one that cannot will fail alone."""
+    if not uploads:
+        raise ProblemError.invalid([("/tag", "No dataset has this tag. Tag them at upload, with ?tag=NAME.")])
     context, limit = intake_context(store, owner), store.settings.max_batch_items
-    items = list(islice(_items(plan, _uploads(store, datasets, owner), context, limit + 1), limit + 1))
-    if len(items) > limit:
-        raise ProblemError.over_limit(
-            422, "The number of items", "max_batch_items", limit, "Send several batches."
-        )
-    _check_sharing(plan)
+    too_many = ProblemError.over_limit(
+        422, "The number of items", "max_batch_items", limit, "Send several batches."
+    )
+    items: list[Document] = []
+    for upload in uploads:
+        room = limit - len(items)
+        its_items = list(islice(_items(plan, upload, context, room + 1), room + 1))
+        if len(its_items) <= room:
+            items += its_items
+        elif not as_many_as_fit:
+            raise too_many
+    if not items:
+        raise too_many
     terms = {"request": plan["request"], "split_by": plan.get("split_by"), "shared": plan.get("shared", [])}
     cost = _cost_of_one(plan["kind"], terms, items, context)
     reads = [datasets_of(item_request(terms, item)) for item in items]
@@ -58,48 +88,44 @@ def item_request(terms: Document, item: Document) -> Document:
     return request
 
 
-def _uploads(store: Store, datasets: Sequence[str], owner: str) -> list[Upload]:
-    if not datasets:
-        raise ProblemError.invalid([("/tag", "No dataset has this tag. Tag them at upload, with ?tag=NAME.")])
-    uploads = [
-        upload for upload in store.records(Upload, datasets) if upload.owner == owner and not upload.deleted
-    ]
-    for missing in set(datasets) - {upload.id for upload in uploads}:
-        raise ProblemError.invalid(
-            [(f"/datasets/{datasets.index(missing)}", ProblemError.not_found("dataset", missing).detail)]
-        )
-    return uploads
+def _named_datasets(plan: Document) -> list[str]:
+    return [] if "tag" in plan else plan.get("datasets") or [plan["request"]["dataset"]]
 
 
-def _items(plan: Document, uploads: Sequence[Upload], context: Context, most: int) -> Iterator[Document]:
-    for upload in uploads:
-        groups = (
-            _groups(context.find_dataset(upload.id), plan["split_by"], most) if "split_by" in plan else []
-        )
-        for column in plan.get("columns") or [plan["request"]["x"]]:
-            item = {"dataset": upload.id, "name": upload.name, "column": column}
-            yield from [item | {"group": group} for group in groups] or [item]
+def _items(plan: Document, upload: Upload, context: Context, most: int) -> Iterator[Document]:
+    groups = _groups(context.find_dataset(upload.id), plan, most) if "split_by" in plan else []
+    for column in plan.get("columns") or [plan["request"]["x"]]:
+        item = {"dataset": upload.id, "name": upload.name, "column": column}
+        yield from [item | {"group": group} for group in groups] or [item]
 
 
-def _groups(dataset: Dataset, name: str, most: int) -> list[Any]:
-    """Up to `most` distinct values of a column, as a gate would name them."""
-    if len(dataset.matches(name)) != 1:
-        return []
-    column = dataset.column(name, "split_by")
+def _groups(dataset: Dataset, plan: Document, most: int) -> list[str | float]:
+    """Up to `most` distinct values of `split_by`, less those that the request's own gates leave out."""
+    try:
+        column = dataset.column(plan["split_by"], "split_by")
+        gates = [Gate.of(condition, dataset, "where") for condition in plan["request"].get("where", ())]
+    except InputError:
+        return []  # Its one item will say why.
     values = np.unique(dataset.values(column))
+    values = values[values != NO_WORD if column.type == "text" else np.isfinite(values)]
+    for gate in gates:
+        if gate.columns == (column,):
+            values = values[gate.keeps(dataset, {column: values})]
     if column.type == "text":
-        words = dataset.words(column)
-        return sorted(words[code] for code in values[values != NO_WORD][:most])
-    return list(map(float, values[np.isfinite(values)][:most]))
+        return sorted(map(dataset.words(column).__getitem__, values[:most]))
+    return list(map(_as_date if column.type == "date" else _as_number, values[:most]))
 
 
-def _check_sharing(plan: Document) -> None:
-    keywords = inspect.signature(load_kind(plan["kind"]).estimate).parameters
-    for name in plan.get("shared", ()):
-        if name not in keywords:
-            raise ProblemError.invalid([("/shared", f"A {plan['kind']} job has no {name} to share.")])
-        if name == "grid" and "at" in plan["request"]:
-            raise ProblemError.invalid([("/shared", "The request has `at`, so it has no grid to share.")])
+def _as_number(value: np.number) -> float:
+    """As short as the column's own precision allows: 0.1 and not 0.10000000149, 3 and not 3.0."""
+    number = float(str(value))
+    return int(number) if number.is_integer() and abs(number) < 2**53 else number
+
+
+def _as_date(value: np.number) -> str | float:
+    """As text, if a gate would read that as the same moment."""
+    text = str(np.datetime_as_string(as_dates(np.array([value]))[0], "auto"))
+    return text if text != "NaT" and days(datetime.fromisoformat(text)) == value else float(value)
 
 
 def _cost_of_one(kind: str, terms: Document, items: Sequence[Document], context: Context) -> Cost:

@@ -7,9 +7,11 @@ from worker.broker import Broker
 from worker.cron import next_due
 from worker.logs import facts
 from worker.problems import ProblemError
-from worker.store import Store
+from worker.store import UNAVAILABLE, Store
 from worker.store.batches import Draft
-from worker.store.records import Order, Run, Schedule
+from worker.store.records import Order, Run, Schedule, Upload
+
+HOLD_SECONDS = 5  # Before a run that could not start is tried again.
 
 log = logging.getLogger(__name__)
 
@@ -20,9 +22,13 @@ def fire_due(store: Store, broker: Broker) -> None:
     for schedule in schedules:
         try:
             _fire(store, broker, schedule, next_due(schedule.cron, schedule.timezone, now), by_hand=False)
-        except ProblemError as problem:
-            # It stays due. Either there is no room now, or a dataset was deleted while the batch was planned.
-            log.warning("A schedule has to wait: %s", problem.detail, extra=facts(schedule_id=schedule.id))
+        except UNAVAILABLE:
+            raise
+        except Exception as error:
+            # As a rule there is no room now, or a dataset was deleted while the batch was planned.
+            about, is_fault = facts(schedule_id=schedule.id), not isinstance(error, ProblemError)
+            log.warning("A schedule has to wait: %s", error, exc_info=is_fault, extra=about)
+            store.schedules.hold(schedule, HOLD_SECONDS)
 
 
 def run_now(store: Store, broker: Broker, identifier: str, owner: str) -> Run:
@@ -36,9 +42,15 @@ def _fire(
     store: Store, broker: Broker, schedule: Schedule, due_at: int | None, *, by_hand: bool
 ) -> Run | None:
     """None if another process fired or changed the schedule first."""
-    plan = schedule.plan
+    plan, uploads = schedule.plan, _datasets(store, schedule)
     order = Order(schedule.owner, expires_in=plan.get("expires_in"), webhook=plan.get("webhook"))
-    fired = store.schedules.fire(schedule, _work(store, schedule), order, by_hand=by_hand, due_at=due_at)
+    work: Draft | ProblemError | None = None
+    try:
+        if uploads:
+            work = draft_batch(store, plan, uploads, schedule.owner, as_many_as_fit=schedule.only_new)
+    except ProblemError as problem:
+        work = problem
+    fired = store.schedules.fire(schedule, work, order, offered=len(uploads), by_hand=by_hand, due_at=due_at)
     if fired is None:
         return None
     run, calls = fired
@@ -47,10 +59,6 @@ def _fire(
     return run
 
 
-def _work(store: Store, schedule: Schedule) -> Draft | ProblemError | None:
+def _datasets(store: Store, schedule: Schedule) -> list[Upload]:
     analysed = store.schedules.analysed(schedule) if schedule.only_new else set()
-    datasets = [one for one in chosen_datasets(store, schedule.plan, schedule.owner) if one not in analysed]
-    try:
-        return draft_batch(store, schedule.plan, datasets, schedule.owner) if datasets else None
-    except ProblemError as problem:
-        return problem
+    return [one for one in chosen_datasets(store, schedule.plan, schedule.owner) if one.id not in analysed]

@@ -22,10 +22,8 @@ def survey(kind: str, terms: Document, items: Sequence[Document], context: Conte
     def choices(start: int, stop: int) -> Floats:
         found = np.full((stop - start, 4, dims), np.nan)
         for place, item in enumerate(items[start:stop]):
-            with (
-                work.stage(1 / (stop - start - place)),
-                suppress(InputError, ProblemError),
-            ):  # It will fail on its own.
+            # An item that cannot run will fail on its own.
+            with work.stage(1 / (stop - start - place)), suppress(InputError, ProblemError, MemoryError):
                 _note(found[place], execute(kind, item_request(terms, item), context).result)
         return found
 

@@ -85,6 +85,7 @@ def _event(delivery: Delivery) -> Document:
         "kind": delivery.kind,
         "status": delivery.status,
         "counts": delivery.counts,
+        "schedule": delivery.schedule,
         "error": delivery.error,
         "links": {"self": f"{PATHS[delivery.category]}/{delivery.id}"},
     }

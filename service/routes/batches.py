@@ -17,7 +17,7 @@ from service.schemas.batches import (
 )
 from service.schemas.common import PageQuerySchema
 from worker import batch_reports
-from worker.batches import chosen_datasets, draft_batch
+from worker.batches import check_plan, chosen_datasets, draft_batch
 from worker.plots import Format
 from worker.problems import Document
 from worker.store.records import Batch, Job
@@ -37,8 +37,9 @@ def submit_batch(plan: Document) -> ResponseReturnValue:
     store, order = backend().store, conventions.take_order(plan)
     batch = store.earlier(Batch, order)
     if batch is None:
-        draft = draft_batch(store, plan, chosen_datasets(store, plan, order.owner), order.owner)
-        batch, calls = store.batches.submit(draft, order)
+        uploads = chosen_datasets(store, plan, order.owner)
+        check_plan(plan, uploads)
+        batch, calls = store.batches.submit(draft_batch(store, plan, uploads, order.owner), order)
         backend().broker.call_workers(calls)
     seconds = conventions.wait_seconds()
     batch = backend().wait(batch, seconds)
@@ -94,7 +95,7 @@ def get_batch_summary(batch_id: str) -> ResponseReturnValue:
     return download(batch_reports.summary_csv(_ended_items(batch_id)), f"summary-{batch_id}", "csv")
 
 
-@blueprint.operation("GET", "/<id:batch_id>/result.csv", refuses=(409,))
+@blueprint.operation("GET", "/<id:batch_id>/result.csv", refuses=(409, 422))
 @blueprint.response(200, FILE, content_type=MEDIA_TYPES["csv"])
 def get_batch_csv(batch_id: str) -> ResponseReturnValue:
     """Fetch the tables of the items that succeeded, as one"""

@@ -20,8 +20,9 @@ from service.schemas.schedules import (
     run_view,
     schedule_view,
 )
+from worker.batches import check_plan, chosen_datasets
 from worker.cron import next_due
-from worker.problems import Document
+from worker.problems import Document, ProblemError
 from worker.schedules import run_now
 from worker.store.records import Schedule
 
@@ -30,7 +31,7 @@ blueprint = Blueprint(
 )
 
 
-@blueprint.operation("POST", "", refuses=(400, 413, 415, 507), parameters=(IDEMPOTENCY_KEY,))
+@blueprint.operation("POST", "", refuses=(400, 413, 415, 422, 507), parameters=(IDEMPOTENCY_KEY,))
 @blueprint.arguments(ScheduleRequestSchema, example=EXAMPLE)
 @blueprint.response(201, ScheduleSchema)
 def create_schedule(body: Document) -> ResponseReturnValue:
@@ -38,6 +39,10 @@ def create_schedule(body: Document) -> ResponseReturnValue:
     store, plan = backend().store, body.pop("batch")
     # The webhook and the expiry are checked now, but belong to each batch.
     order = replace(conventions.take_order(dict(plan)), webhook=None, expires_in=None)
+    try:
+        check_plan(plan, chosen_datasets(store, plan, order.owner))
+    except ProblemError as problem:
+        raise ProblemError.invalid((f"/batch{pointer}", cause) for pointer, cause in problem.errors) from None
     due_at = next_due(body["cron"], body["timezone"], store.now())
     view = schedule_view(store.schedules.add(order, plan=plan, due_at=due_at, **body))
     return jsonify(view), 201, {"Location": view["links"]["self"]}

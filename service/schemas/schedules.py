@@ -1,5 +1,6 @@
 """A schedule: how it is asked for, and how clients see it and its runs."""
 
+import re
 from functools import cache
 from zoneinfo import available_timezones
 
@@ -23,6 +24,8 @@ def _check_cron(cron: str) -> None:
     cure = 'Give minute, hour, day, month and weekday, as in "0 6 * * mon-fri".'
     if not 0 < len(cron) <= 200 or len(cron.split()) > 6:  # A seventh field, the year, would come to an end.
         raise ValidationError(cure)
+    if re.search(r"(?<![a-z])r(?![a-z])", cron, re.IGNORECASE):
+        raise ValidationError(f"A random field would be drawn anew after each run, and so fire again. {cure}")
     try:
         next_due(cron, "UTC", 0)
     except (CroniterError, ValueError):
@@ -45,7 +48,7 @@ class ScheduleRequestSchema(Schema):
     )
     batch = fields.Nested(batches.BatchRequestSchema, required=True)
     only_new = Flag(
-        load_default=True, metadata=about("Leave out the datasets that an earlier run has taken.")
+        load_default=True, metadata=about("Leave out the datasets that an earlier run has analysed.")
     )
 
 
@@ -64,6 +67,10 @@ class RunSchema(Schema):
     started_at = common.moment("When it ran.")
     batch = common.identifier(
         "Null if there was nothing to analyse, or an error.", required=True, allow_none=True
+    )
+    left = fields.Integer(
+        required=True,
+        metadata=about("New datasets for which the batch had no room. The next run takes them.", 0),
     )
     error = fields.Nested(
         ProblemSchema, required=True, allow_none=True, metadata=about("Why no batch could start.")
@@ -95,5 +102,6 @@ def run_view(run: Run) -> Document:
         "due_at": timestamp(run.due_at),
         "started_at": timestamp(run.started_at),
         "batch": run.batch,
+        "left": run.left,
         "error": run.error,
     }

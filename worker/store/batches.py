@@ -87,6 +87,10 @@ class Schedules:
         # Another process may have fired one since.
         return [one for one in schedules if one.due_at and one.due_at <= answer["now"]], answer["now"]
 
+    def hold(self, schedule: Schedule, seconds: int) -> None:
+        """Leave it due, but out of sight for a while."""
+        self._database.call("hold_schedule", id=schedule.id, version=schedule.version, seconds=seconds)
+
     def analysed(self, schedule: Schedule) -> set[str]:
         return {dataset.decode() for dataset in self._database.redis.smembers(key("analysed", schedule.id))}
 
@@ -96,14 +100,23 @@ class Schedules:
         work: Draft | ProblemError | None,
         order: Order,
         *,
+        offered: int,
         by_hand: bool,
         due_at: int | None,
     ) -> tuple[Run, Calls] | None:
-        """Record a run, start its batch and set the next time, unless the schedule has changed meanwhile."""
+        """Record a run, start its batch and set the next time, unless the schedule has changed meanwhile.
+
+        `offered` counts the datasets from which the work was drafted.
+        """
         run: Document = {} if by_hand else {"due_at": schedule.due_at}
+        batch: Document = {}
         if isinstance(work, ProblemError):
             run["error"] = seal(work.document())
-        batch = _arguments(self._database, work, order, schedule.id) if isinstance(work, Draft) else {}
+        elif work:
+            taken = {item["dataset"] for item, _ in work.items}
+            run["left"] = offered - len(taken)
+            batch = _arguments(self._database, work, order, schedule.id)
+            batch["analysed"] = list(taken) if schedule.only_new else []
         answer = self._database.call(
             "fire", id=schedule.id, version=schedule.version, run=run, due_at=due_at, **batch
         )

@@ -140,6 +140,7 @@ class Run(Stored):
     started_at: int
     due_at: int | None = None  # None when it was run by hand.
     batch: str | None = None
+    left: int = 0  # New datasets for which the batch had no room.
     error: Document | None = None
 
 
@@ -155,4 +156,5 @@ class Delivery(Stored):
     finished_at: int
     attempts: int
     counts: dict[Status, int] | None = None
+    schedule: str | None = None
     error: Document | None = None

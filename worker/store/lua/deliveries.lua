@@ -5,7 +5,7 @@ local function announce(category, record)
   if not record.webhook then return end
   save('delivery', {
     id = record.id, category = category, url = record.webhook, kind = record.kind, status = record.status,
-    counts = record.counts, error = record.error, finished_at = now, attempts = 0,
+    counts = record.counts, schedule = record.schedule, error = record.error, finished_at = now, attempts = 0,
   })
   redis.call('ZADD', key('deliveries'), now, record.id)
 end

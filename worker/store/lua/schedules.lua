@@ -36,12 +36,21 @@ function operations.due_schedules()
   return { now = now, ids = due('due', 1000) }
 end
 
+local function unchanged(arguments)
+  local schedule = load('schedule', arguments.id)
+  return schedule and schedule.version == arguments.version and schedule or nil
+end
+
+function operations.hold_schedule(arguments)
+  if unchanged(arguments) then redis.call('ZADD', key('due'), now + arguments.seconds * 1000, arguments.id) end
+end
+
 function operations.fire(arguments)
-  local schedule, run = load('schedule', arguments.id), arguments.run
-  if not schedule or schedule.version ~= arguments.version then return nil end
+  local schedule, run = unchanged(arguments), arguments.run
+  if not schedule then return nil end
   if arguments.batch then
     run.batch = add_batch(arguments).id
-    for _, id in ipairs(arguments.datasets) do redis.call('SADD', key('analysed', schedule.id), id) end
+    for _, id in ipairs(arguments.analysed) do redis.call('SADD', key('analysed', schedule.id), id) end
   end
   run.started_at = now
   redis.call('LPUSH', key('runs', schedule.id), cjson.encode(run))

@@ -8,16 +8,18 @@ import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from timeit import timeit
 
 import numpy as np
 import polars as pl
 
-from benchmarks.harness import duration, timed
+from benchmarks.harness import duration
 from benchmarks.speed import print_line
 from scripts.make_examples import fcs
 from service.readers import read_dataset, read_table
 
 ROWS = 1_000_000
+ROUNDS = 7
 SLOWEST = 1.5
 
 # Writes the file, and returns the library's bare reading of it.
@@ -67,10 +69,18 @@ FILES: dict[str, Writer] = {
 }
 
 
+def best_times(*calls: Callable[[], object]) -> list[float]:
+    """The calls take turns, so that a busy moment of the machine falls on all of them."""
+    rounds = [[timeit(call, number=1) for call in calls] for _ in range(ROUNDS)]
+    return [min(times) for times in zip(*rounds, strict=True)]
+
+
 def report(title: str, path: Path) -> bool:
-    bare = timed(FILES[title](path)).seconds
-    ours = timed(lambda: read_table(path, path.name).dataset(path.name)).seconds
-    hashed = timed(lambda: read_dataset(path, path.name)).seconds
+    bare, ours, hashed = best_times(
+        FILES[title](path),
+        lambda: read_table(path, "data").dataset("data"),
+        lambda: read_dataset(path, "data"),
+    )
     is_csv = title.startswith("CSV")
     met = not is_csv or ours <= SLOWEST * bare
     peer = ["Polars" if is_csv else "The bytes alone", duration(bare), f"{ours / bare:.2f}x"]

@@ -51,7 +51,7 @@ class UnreadableError(Exception):
 def interpret(name: str, column: pl.Series, style: Style, row_of: Callable[[int], int]) -> Cells:
     """`row_of` gives the file's row for a place in the column."""
     if column.dtype.is_numeric():
-        return Cells(name, column.fill_null(np.nan).to_numpy())
+        return Cells(name, (column.fill_null(np.nan) if column.has_nulls() else column).to_numpy())
     try:
         return _values(name, column, style)
     except UnreadableError as error:

@@ -115,6 +115,8 @@ class Source:
 
 def _truly_empty(frame: pl.DataFrame, written: pl.LazyFrame) -> pl.Series:
     """A row of NA is parsed as an empty one is, so such rows are looked up again as they were written."""
+    if any(column.dtype.is_numeric() and not column.has_nulls() for column in frame):
+        return pl.repeat(False, frame.height, eager=True)
     numbers = frame.select(cs.numeric())
     if not numbers.width:
         return empty_rows(frame.lazy())

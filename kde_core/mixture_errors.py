@@ -23,14 +23,14 @@ from kde_core.kernels import KERNELS
 from kde_core.mixtures import WIDEST, Mixture, MixtureName, as_mixture, half_square, normal_density
 from kde_core.problems import InputError, Notice
 from kde_core.sums import paths
+from kde_core.sums.boxes import UNWEIGHTED
+from kde_core.sums.gaussian_pairs import PairSums
 from kde_core.sums.problem import KernelSum, Queries
 
 MAX_SAMPLE_SIZE = 10**15
 DEFAULT_CANDIDATES = np.geomspace(1 / 16, 8, 99)  # Multiples of the best bandwidth, which is among them.
 SECONDS_PER_PAIR = 1e-7  # For a pair of components and one bandwidth.
-FEW_ROWS = 500  # Up to here, one direct sum for all candidates is quicker than a fast sum for each.
 ROOT_2 = math.sqrt(2)
-GAUSSIAN = KERNELS["gaussian"]
 
 # Gauss's three-point rule for the tent on [0, 2], as (node, weight).
 TENT_RULE = ((1 - math.sqrt(0.4), 5 / 24), (1.0, 7 / 12), (1 + math.sqrt(0.4), 5 / 24))
@@ -67,7 +67,7 @@ def mixture_error(
     n = _as_size(n, rows)
     h = None if candidates is None else _as_bandwidths(candidates)
     count, components = len(DEFAULT_CANDIDATES if h is None else h), len(mixture.weights)
-    each = 0.0 if rows is None else n * (1e-9 * components + min(1e-9 * n, 1e-7))
+    each = 0.0 if rows is None else 1e-9 * n * components
     work.declare(1e-3 + SECONDS_PER_PAIR * components**2 / 2 * (count + 200) + count * each, 5 * count)
 
     with work.stage(0.5 if rows is None else 0.05):
@@ -165,32 +165,26 @@ def _least_mise(mixture: Mixture, n: int) -> float:
 
 
 def _sample_errors(mixture: Mixture, x: Floats, h: Floats) -> Floats:
+    if np.abs(x).max() > WIDEST:
+        raise InputError("x", f"A sample must lie within {WIDEST:g} of 0, as a mixture does. Rescale both.")
     weights, distances, sds = _pairs(mixture)
-    wider = np.hypot(h[:, None], mixture.sds)
-    with work.stage(0.3):
-        overlap = _estimates(x, np.broadcast_to(mixture.means, wider.shape), wider) @ np.array(
-            mixture.weights
-        )
+    with work.stage(0.8):
+        overlap = _overlap(mixture, x, h)
     errors: Floats = _roughness(x, h) - 2 * overlap + normal_density(distances, sds) @ weights
     return errors
 
 
 def _roughness(x: Floats, h: Floats) -> Floats:
     """The integral of the estimate's square, for each bandwidth."""
-    if len(x) <= FEW_ROWS:
-        points, wider = np.broadcast_arrays(x.T, ROOT_2 * h[:, None])
-        return np.asarray(_estimates(x, points, wider).mean(axis=1))
-    x = np.sort(x, axis=0)
-    means = []
-    for done, wider in enumerate(ROOT_2 * h):
-        with work.stage(1 / (len(h) - done)):
-            means.append(paths.sums(KernelSum(x, Queries(x), GAUSSIAN, np.array([wider]))).mean() / len(x))
-    return np.asarray(means * normal_density(0.0, ROOT_2 * h))
+    wider = ROOT_2 * h
+    pair_sums = PairSums(np.sort(x[:, 0]), UNWEIGHTED, float(wider.min()))
+    return np.asarray([pair_sums(each, 0) / len(x) ** 2 for each in wider] * normal_density(0.0, wider))
 
 
-def _estimates(x: Floats, points: Floats, h: Floats) -> Floats:
-    """The estimate at each point with its own bandwidth, exact to rounding, since ISE's terms cancel."""
-    queries = Queries(points.flatten()[:, None])
-    problem = KernelSum(x, queries, GAUSSIAN, np.ones(1), query_scales=h.flatten())
-    sums, log_scales = paths.scaled_sums(problem, tolerance=1e-14)
-    return (sums.ravel() * np.exp(log_scales)).reshape(h.shape) / len(x) * normal_density(0.0, h)
+def _overlap(mixture: Mixture, x: Floats, h: Floats) -> Floats:
+    """The integral of the estimate times the truth: a wider estimate, at each component's mean."""
+    wider, means = np.hypot(h[:, None], mixture.sds), Queries(np.tile(mixture.means, len(h))[:, None])
+    problem = KernelSum(x, means, KERNELS["gaussian"], np.ones(1), query_scales=wider.ravel())
+    sums, log_scales = paths.scaled_sums(problem, tolerance=1e-14)  # ISE's terms cancel.
+    estimates = (sums.ravel() * np.exp(log_scales)).reshape(wider.shape) / len(x) * normal_density(0.0, wider)
+    return np.asarray(estimates @ mixture.weights)

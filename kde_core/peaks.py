@@ -6,6 +6,7 @@ The density is searched on a mesh of its own, so the answer does not depend on w
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -13,12 +14,13 @@ import numpy as np
 from kde_core import work
 from kde_core.arrays import Floats, Integers
 from kde_core.bandwidth.column import Column
-from kde_core.inputs import Sample
+from kde_core.inputs import LARGEST, Sample
 from kde_core.sums.tally import tally
 
 STANDARD_ERRORS = 3
 STEPS = 8  # Of the mesh, to a bandwidth.
 CLOSER = 128  # Steps to one of those, around a peak or a valley.
+STENCIL = np.arange(-5, 7)  # A polynomial through these points is within 1e-11 of a Gaussian estimate.
 EVEN_MESH_POINTS = 4_096  # Data that would need more is meshed only where it is crowded.
 MOST_CELLS = 20_000
 FLAT = 1e-10  # Heights closer than this share of the highest are one height: rounding makes no peaks.
@@ -65,11 +67,13 @@ def find_peaks(
     roughness: float,
     search: Search,
     support: Floats | None = None,
+    gaussian: bool = False,
 ) -> tuple[tuple[Peak, ...], tuple[Valley, ...]]:
     """The maxima that stand out in `density`, an estimate from `sample`, and the lowest points between.
 
     A prominence must also exceed three standard errors, sqrt((f_peak + f_col) R(K) / (n h)), where R(K) is
     `roughness`. Locations are good to a thousandth of the bandwidth. A flat extreme is placed at its middle.
+    A plain `gaussian` estimate is so smooth that the mesh alone tells its values in between.
     """
     noise = roughness / (sample.effective_n * bandwidth)
     mesh = _mesh(sample, bandwidth, search)
@@ -79,9 +83,11 @@ def find_peaks(
     peaks, _ = terrain.peaks(search, noise)
     if not len(peaks):
         return (), ()
-    closer = terrain.around(np.append(peaks, terrain.valleys(peaks)))
+    steps = terrain.steps_to(np.append(peaks, terrain.valleys(peaks)))
+    closer = _divided(mesh, steps, CLOSER)
+    values = terrain.interpolated(steps, bandwidth / STEPS) if gaussian else None
     mesh, kept = np.unique(np.append(mesh, closer), return_index=True)
-    terrain = _Terrain(mesh, np.append(terrain.values, density(closer))[kept])
+    terrain = _Terrain(mesh, np.append(terrain.values, density(closer) if values is None else values)[kept])
     peaks, prominences = terrain.peaks(search, noise)
     found = zip(peaks, prominences.tolist(), strict=True)
     return (
@@ -139,10 +145,27 @@ class _Terrain:
             runs.append(lowest[np.argmax(self.mesh[self.lasts[lowest]] - self.mesh[self.firsts[lowest]])])
         return np.array(runs, dtype=np.int64)
 
-    def around(self, runs: Integers) -> Floats:
-        """Closer points, in the steps of the mesh that lead to and from these runs."""
+    def steps_to(self, runs: Integers) -> Integers:
+        """The steps of the mesh that lead to and from these runs, each by the point that it starts at."""
         steps = np.union1d(self.firsts[runs] - 1, self.lasts[runs])
-        return _divided(self.mesh, steps[(steps >= 0) & (steps < len(self.mesh) - 1)], CLOSER)
+        return steps[(steps >= 0) & (steps < len(self.mesh) - 1)]
+
+    def interpolated(self, steps: Integers, widest: float) -> Floats | None:
+        """Values at the closer points of `steps`, if the mesh around each is even and `widest` at most."""
+        near = steps[:, None] + STENCIL
+        if near.min(initial=0) < 0 or near.max(initial=0) >= len(self.mesh):
+            return None
+        widths = np.diff(self.mesh[near])
+        if np.any(widths > 1.001 * widest) or np.any(np.ptp(widths, axis=1) > 1e-9 * widest):
+            return None
+        return np.ravel(self.values[near] @ _lagrange_weights()).clip(min=0.0)
+
+
+@cache
+def _lagrange_weights() -> Floats:
+    """The weight of each point of `STENCIL` at each closer point between 0 and 1."""
+    t = np.arange(1, CLOSER) / CLOSER
+    return np.array([math.prod((t - j) / (i - j) for j in STENCIL if j != i) for i in STENCIL])
 
 
 def _cols(ranks: list[int], dips: list[float]) -> list[float]:
@@ -174,13 +197,16 @@ def _crowded_cells(sample: Sample, bandwidth: float, search: Search) -> tuple[fl
     column = Column.of(sample.x[:, 0], sample.weights)
     x = column.values
     origin = float(x[len(x) // 2])
-    cells = np.floor((x - origin).clip(-1e300 * min(bandwidth, 1), 1e300 * min(bandwidth, 1)) / bandwidth)
-    starts = np.flatnonzero(np.diff(cells, prepend=-np.inf))
+    cells = x - origin
+    with np.errstate(over="ignore"):
+        np.floor(np.divide(cells, bandwidth, out=cells), out=cells)
+    starts = np.flatnonzero(np.append(True, cells[1:] != cells[:-1]))
     weights = column.weights
     loads = np.diff(starts, append=len(x)) if weights is None else np.add.reduceat(weights, starts)
     sought = (search.low - bandwidth <= x[starts]) & (x[starts] <= search.high + bandwidth)
     crowded = np.flatnonzero(loads >= search.prominence / 8 * loads.max(where=sought, initial=0))
-    return origin, cells[starts[crowded[np.argsort(loads[crowded])[-MOST_CELLS:]]]]
+    heaviest = crowded[np.argsort(loads[crowded])[-MOST_CELLS:]]
+    return origin, cells[starts[heaviest]].clip(-LARGEST, LARGEST)
 
 
 def _divided(mesh: Floats, steps: Integers, parts: int) -> Floats:

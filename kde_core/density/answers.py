@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kde_core import work
-from kde_core.arrays import Floats
+from kde_core.arrays import Flags, Floats
 from kde_core.bandwidth.guards import sample_pile_ups
 from kde_core.contours import Contour, find_contours
 from kde_core.density.combs import bridged, comb_gaps
 from kde_core.density.smoother import Smoother
 from kde_core.grid import Grid, as_target, shaped
-from kde_core.inputs import Sample, as_list, as_numbers, as_share, extent
+from kde_core.inputs import as_list, as_numbers, as_share, read_sample
 from kde_core.peaks import Peak, Region, Search, Valley, find_peaks, split_regions
 from kde_core.problems import InputError, Notice
 from kde_core.sums.problem import Queries
@@ -102,7 +102,10 @@ def _peaks(smoother: Smoother, search: Search) -> _Found:
     gaps = comb_gaps(smoother)
     density = bridged(lambda points: smoother.density(Queries(points[:, None])), gaps)
     h, support = float(smoother.bandwidth[0]), None if smoother.bounds is None else smoother.bounds[0]
-    peaks, valleys = find_peaks(smoother.sample, density, h, smoother.kernel.roughness(), search, support)
+    plain = smoother.kernel.gaussian and smoother.scales is None and not len(gaps)
+    peaks, valleys = find_peaks(
+        smoother.sample, density, h, smoother.kernel.roughness(), search, support, plain
+    )
     if not len(gaps):
         return peaks, valleys, ()
     message = (
@@ -118,17 +121,15 @@ def _peaks_without_pile_ups(smoother: Smoother, search: Search) -> _Found:
     low, high = sample_pile_ups(sample)
     if not low + high:
         return _peaks(smoother, search)
-    values = sample.x[:, 0]
-    kept = (values > (sample.low[0] if low else -np.inf)) & (values < (sample.high[0] if high else np.inf))
-    x, weights = values[kept][:, None], None if sample.weights is None else sample.weights[kept]
-    share = (len(x) if weights is None else float(weights.sum())) / sample.total
-    rest = Sample(x, None if weights is None else weights / weights.max(), *extent(x))
-    scales = None if smoother.scales is None else smoother.scales[kept]
-    with work.stage(0.7):
-        peaks, valleys, warnings = _peaks(replace(smoother, sample=rest, scales=scales), search)
+    x = sample.x[:, 0]
+    piled = (x == (sample.low[0] if low else np.nan)) | (x == (sample.high[0] if high else np.nan))
+    (rest, share), (piles, piled_share) = _part(smoother, ~piled), _part(smoother, piled)
+    with work.stage(0.9):
+        peaks, valleys, warnings = _peaks(rest, search)
     if peaks:
-        places = np.array([[peak.location] for peak in peaks] + [[valley.location] for valley in valleys])
-        heights = iter(smoother.density(Queries(places)).tolist())
+        points: list[Peak | Valley] = [*peaks, *valleys]
+        added = piled_share * piles.density(Queries(np.array([[point.location] for point in points])))
+        heights = iter((share * np.array([point.density for point in points]) + added).tolist())
         peaks = tuple(Peak(peak.location, next(heights), peak.prominence * share) for peak in peaks)
         valleys = tuple(Valley(valley.location, next(heights)) for valley in valleys)
     message = (
@@ -136,6 +137,14 @@ def _peaks_without_pile_ups(smoother: Smoother, search: Search) -> _Found:
         "region. If they are a population, give a threshold beside them."
     )
     return peaks, valleys, (*warnings, Notice("pile_up_aside", message))
+
+
+def _part(smoother: Smoother, rows: Flags) -> tuple[Smoother, float]:
+    """The estimate from some of the rows, and their share of the weight."""
+    whole, scales = smoother.sample, None if smoother.scales is None else smoother.scales[rows]
+    x, weights = whole.x[:, 0][rows][:, None], None if whole.weights is None else whole.weights[rows]
+    share = (len(x) if weights is None else float(weights.sum())) / whole.total
+    return replace(smoother, sample=read_sample(x, weights), scales=scales), share
 
 
 def _no_valley(peaks: int, search: Search) -> Notice:

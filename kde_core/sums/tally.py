@@ -6,6 +6,7 @@ from kde_core.arrays import Floats
 from kde_core.sums.compiler import compiled_as_written
 
 SECONDS_PER_ROW = 2e-9
+FEW_BINS = 8  # Among fewer, it is quickest to compare a row with every edge.
 
 
 def tally(x: Floats, weights: Floats | None, edges: Floats) -> Floats:
@@ -26,11 +27,16 @@ def _tally(x: Floats, weights: Floats, edges: Floats, counts: Floats) -> None:
         value = x[row]
         if not low <= value <= high:
             continue
-        guess = (value - low) * bins_per_unit
-        found = int(guess) if guess < last else last
-        if not edges[found] <= value < edges[found + 1]:
-            found, above = 0, last + 1
-            while above - found > 1:
-                middle = (found + above) // 2
-                found, above = (middle, above) if edges[middle] <= value else (found, middle)
+        found = 0
+        if last < FEW_BINS:
+            for inner in range(1, last + 1):
+                found += edges[inner] <= value
+        else:
+            guess = (value - low) * bins_per_unit
+            found = int(guess) if guess < last else last
+            if not edges[found] <= value < edges[found + 1]:
+                found, above = 0, last + 1
+                while above - found > 1:
+                    middle = (found + above) // 2
+                    found, above = (middle, above) if edges[middle] <= value else (found, middle)
         counts[found] += weights[row] if len(weights) else 1.0

@@ -92,6 +92,7 @@ def test_a_quote_reads_no_values():
     assert work.quote(lambda: histogram(np.broadcast_to(np.nan, 10**9), bins=7)).values == 21
 
 
-def test_tally_takes_uneven_edges_and_skips_rows_outside():
-    x, edges = np.random.default_rng(1).normal(size=500).round(1), np.array([-1, -0.9, 0, 0.1, 1.5])
+@pytest.mark.parametrize("bins", [3, 30])
+def test_tally_takes_uneven_edges_and_skips_rows_outside(bins):
+    x, edges = np.random.default_rng(1).integers(-50, 1000, 5000) * 1.0, np.arange(bins + 1.0) ** 2
     assert tally(x, None, edges).tolist() == np.histogram(x, edges)[0].tolist()

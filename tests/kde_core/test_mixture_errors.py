@@ -104,6 +104,7 @@ def test_the_most_unlike_components_overflow_nothing():
         ({"n": 0}, "n"),
         ({"n": 3, "x": [1, 2]}, "n"),
         ({"x": []}, "x"),
+        ({"x": [1e200]}, "x"),
         ({"x": [[1, 2]]}, "x"),
         ({"n": 5, "candidates": [1, 0]}, "candidates/1"),
     ],

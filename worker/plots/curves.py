@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from kde_core.arrays import Floats, Integers
+from kde_core.grid import DEFAULT_POINTS
 from worker.plots import style, ticks
 from worker.transforms import Axis
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.lines import Line2D
 
 FEWEST_FOR_A_LINE = 25  # A line through fewer points would show values that were never computed.
-MOST_VERTICES = 4_000
+MOST_VERTICES = DEFAULT_POINTS[1][1]  # A default grid is drawn whole, since a figure may show a part of it.
 
 
 @dataclass(frozen=True)

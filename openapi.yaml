@@ -1532,6 +1532,151 @@ paths:
       schema:
         type: string
         pattern: ^[0-9a-f]{24}$
+  /v1/scales/convert:
+    post:
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Conversion'
+        '400':
+          $ref: '#/components/responses/BAD_REQUEST'
+        '401':
+          $ref: '#/components/responses/UNAUTHORIZED'
+        '403':
+          $ref: '#/components/responses/FORBIDDEN'
+        '413':
+          $ref: '#/components/responses/REQUEST_ENTITY_TOO_LARGE'
+        '415':
+          $ref: '#/components/responses/UNSUPPORTED_MEDIA_TYPE'
+        '503':
+          $ref: '#/components/responses/SERVICE_UNAVAILABLE'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ConversionRequest'
+            example:
+              transform:
+                kind: arcsinh
+                cofactor: 150
+              values:
+              - 2.5
+              inverse: true
+      summary: Convert thresholds or the limits of a gate to a transformed scale, or back
+      description: It is answered at once. No job is made, and nothing is stored.
+      tags:
+      - Scales
+      operationId: convert_values
+  /v1/laboratory:
+    get:
+      parameters:
+      - in: query
+        name: mixture
+        description: The true density.
+        schema:
+          type: string
+          default: bimodal
+          enum:
+          - gaussian
+          - skewed
+          - strongly_skewed
+          - kurtotic
+          - outlier
+          - bimodal
+          - separated_bimodal
+          - skewed_bimodal
+          - trimodal
+          - claw
+          - double_claw
+          - asymmetric_claw
+          - asymmetric_double_claw
+          - smooth_comb
+          - discrete_comb
+        required: false
+      - in: query
+        name: seed
+        description: With `mixture`, it fixes 200 draws.
+        schema:
+          type: integer
+          default: 3500
+          minimum: 0
+          maximum: 4294967295
+        required: false
+      - in: query
+        name: n
+        description: The sample is the first n of the draws.
+        schema:
+          type: integer
+          default: 120
+          minimum: 2
+          maximum: 200
+        required: false
+      - in: query
+        name: h
+        description: The Gaussian kernel's standard deviation.
+        schema:
+          type: number
+          minimum: 1.0e-100
+          maximum: 20.0
+          examples:
+          - 0.3
+        required: false
+      - in: query
+        name: rule
+        description: What chooses h, unless that is given.
+        schema:
+          type: string
+          default: silverman
+          enum:
+          - silverman
+          - loo
+          - auto
+          - mise
+        required: false
+      - in: query
+        name: low
+        description: Where `curves` start, unless h is lower.
+        schema:
+          type: number
+          default: 0.02
+          minimum: 1.0e-100
+          maximum: 20.0
+        required: false
+      - in: query
+        name: high
+        description: Where `curves` end, unless h is higher.
+        schema:
+          type: number
+          default: 2.5
+          minimum: 1.0e-100
+          maximum: 20.0
+        required: false
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Frame'
+        '401':
+          $ref: '#/components/responses/UNAUTHORIZED'
+        '403':
+          $ref: '#/components/responses/FORBIDDEN'
+        '503':
+          $ref: '#/components/responses/SERVICE_UNAVAILABLE'
+      summary: Estimate a known density from a small sample, and give the exact errors
+      description: It is answered at once. No job is made, and nothing is stored.
+      tags:
+      - Laboratory
+      operationId: get_frame
   /healthz:
     get:
       responses:
@@ -1592,6 +1737,10 @@ tags:
   description: One request, many jobs.
 - name: Schedules
   description: Batches on a timetable.
+- name: Scales
+  description: Transformed units.
+- name: Laboratory
+  description: Bias against variance, for teaching.
 - name: Operations
   description: For supervisors and monitors.
 openapi: 3.1.0
@@ -4490,6 +4639,183 @@ components:
             $ref: '#/components/schemas/Run'
       required:
       - runs
+      additionalProperties: false
+    ConversionRequest:
+      type: object
+      properties:
+        transform:
+          $ref: '#/components/schemas/Transform'
+        values:
+          type: array
+          minItems: 1
+          maxItems: 10000
+          items:
+            type: number
+        inverse:
+          type: boolean
+          default: false
+          description: From the transformed scale to the file's units.
+      required:
+      - transform
+      - values
+      additionalProperties: false
+    Conversion:
+      type: object
+      properties:
+        values:
+          type: array
+          description: Null for a value that has no place on the other scale.
+          items:
+            type:
+            - number
+            - 'null'
+      required:
+      - values
+      additionalProperties: false
+    Rules:
+      type: object
+      properties:
+        silverman:
+          type: number
+        loo:
+          type: number
+        auto:
+          type: number
+        mise:
+          type: number
+      required:
+      - auto
+      - loo
+      - mise
+      - silverman
+      additionalProperties: false
+    DensityCurve:
+      type: object
+      properties:
+        x:
+          type: array
+          description: Rising, and closer together where the density has fine detail.
+          items:
+            type:
+            - number
+            - 'null'
+        density:
+          type: array
+          description: At each x.
+          items:
+            type:
+            - number
+            - 'null'
+      required:
+      - density
+      - x
+      additionalProperties: false
+    Errors:
+      type: object
+      properties:
+        bias2:
+          type:
+          - number
+          - 'null'
+        variance:
+          type:
+          - number
+          - 'null'
+        mise:
+          type:
+          - number
+          - 'null'
+        ise:
+          type:
+          - number
+          - 'null'
+      required:
+      - bias2
+      - ise
+      - mise
+      - variance
+      additionalProperties: false
+    ErrorCurves:
+      type: object
+      properties:
+        h:
+          type: array
+          description: Evenly spaced in the logarithm.
+          items:
+            type:
+            - number
+            - 'null'
+        bias2:
+          type: array
+          description: At each h.
+          items:
+            type:
+            - number
+            - 'null'
+        variance:
+          type: array
+          description: At each h.
+          items:
+            type:
+            - number
+            - 'null'
+        mise:
+          type: array
+          description: At each h.
+          items:
+            type:
+            - number
+            - 'null'
+        ise:
+          type: array
+          description: At each h.
+          items:
+            type:
+            - number
+            - 'null'
+      required:
+      - bias2
+      - h
+      - ise
+      - mise
+      - variance
+      additionalProperties: false
+    Frame:
+      type: object
+      properties:
+        h:
+          type: number
+          description: As given, or as `rule` chose it.
+          examples:
+          - 0.3
+        rules:
+          description: The h of each selector, and the h of least MISE.
+          $ref: '#/components/schemas/Rules'
+        sample:
+          type: array
+          description: In the order drawn.
+          items:
+            type:
+            - number
+            - 'null'
+        truth:
+          $ref: '#/components/schemas/DensityCurve'
+        estimate:
+          $ref: '#/components/schemas/DensityCurve'
+        errors:
+          description: At h, as in a `mise` job. Null if not finite.
+          $ref: '#/components/schemas/Errors'
+        curves:
+          description: The same errors against h.
+          $ref: '#/components/schemas/ErrorCurves'
+      required:
+      - curves
+      - errors
+      - estimate
+      - h
+      - rules
+      - sample
+      - truth
       additionalProperties: false
     Health:
       type: object

@@ -11,7 +11,17 @@ from service.backend import Backend
 from service.bodies import FastJson
 from service.contract import Contract, IdConverter
 from service.errors import register_error_handlers
-from service.routes import batches, datasets, documentation, jobs, operations, schedules
+from service.routes import (
+    batches,
+    datasets,
+    documentation,
+    jobs,
+    laboratory,
+    operations,
+    pages,
+    scales,
+    schedules,
+)
 from worker.logs import facts
 from worker.settings import Settings
 from worker.store.records import new_id
@@ -24,7 +34,8 @@ SAFE_HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
 }
-PROBES = ("/healthz", "/readyz", "/metrics")
+# These come so often that their lines would bury the rest of the log.
+CHATTER = ("/healthz", "/readyz", "/metrics", "/static/", "/v1/laboratory")
 
 log = logging.getLogger(__name__)
 
@@ -37,9 +48,10 @@ def create_app(settings: Settings) -> Flask:
     app.extensions["parzen"] = Backend(settings)
 
     contract = Contract(app)
-    for routes in (jobs, datasets, batches, schedules, operations):
+    for routes in (jobs, datasets, batches, schedules, scales, laboratory, operations):
         contract.register_blueprint(routes.blueprint)
     app.register_blueprint(documentation.create_blueprint(contract))
+    app.register_blueprint(pages.blueprint)
 
     register_error_handlers(app)
     app.before_request(_begin)
@@ -67,5 +79,6 @@ def _finish(response: Response) -> Response:
         owner=g.get("owner"),
         job_id=g.get("job_id"),
     )
-    log.log(logging.DEBUG if request.path in PROBES else logging.INFO, "Request answered.", extra=about)
+    level = logging.DEBUG if request.path.startswith(CHATTER) else logging.INFO
+    log.log(level, "Request answered.", extra=about)
     return response

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from flask import current_app
 
+from service.laboratory import warm_after_workers
 from worker.broker import Broker
 from worker.housekeeping import in_background, reap, repeat
 from worker.schedules import fire_due
@@ -31,6 +32,7 @@ class Backend:
     def start_chores(self) -> None:
         """Call once in each process, after the fork."""
         in_background(self.store.signals.listen)
+        in_background(partial(warm_after_workers, self.store))
         repeat(partial(reap, self.store, self.broker))
         repeat(partial(fire_due, self.store, self.broker))
         for _ in range(WEBHOOK_SENDERS if self.settings.webhook_hosts else 1):

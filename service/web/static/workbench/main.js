@@ -1,0 +1,47 @@
+// The workbench: data comes in, the form turns it into a job, and the result and the lists follow that.
+
+import { call } from "../shared/api.js";
+import { byId } from "../shared/dom.js";
+import { currentDataset, gateOn, offer, readRequest } from "./analysis.js";
+import { forgetDataset, onDataset, useDataset } from "./data.js";
+import { listedDataset, refreshRecent, watchRecent } from "./recent.js";
+import { clearResult, isShown, showJob } from "./result.js";
+
+function follow(start) {
+  showJob(start, {
+    onChange: refreshRecent,
+    findDataset: (id) => (id === currentDataset()?.id ? currentDataset() : listedDataset(id)),
+    gateOn(column, limits) {
+      gateOn(column, limits);
+      run();
+    },
+  });
+  byId("result").scrollIntoView({ block: "nearest" });
+}
+
+function run() {
+  follow(async () => {
+    const { kind, request } = await readRequest();
+    return call("POST", `/v1/jobs/${kind}`, { json: request });
+  });
+}
+
+onDataset((dataset) => {
+  offer(dataset);
+  if (dataset) run();
+  else clearResult();
+});
+
+byId("analysis").onsubmit = (event) => {
+  event.preventDefault();
+  run();
+};
+
+watchRecent({
+  showJob: (job) => follow(() => job),
+  useDataset,
+  deleted(record) {
+    if (record.id === currentDataset()?.id) forgetDataset();
+    if (isShown(record)) clearResult();
+  },
+});

@@ -1872,16 +1872,16 @@ components:
         w:
           type: number
           minimum: 0.0
-          maximum: 10.0
+          maximum: 3.0
           description: 'For logicle: half the width of the linear part, in decades, up to m / 2. Default 0.5.'
         m:
           type: number
-          minimum: 0.1
+          minimum: 1.0
           maximum: 20.0
           description: 'For logicle: the decades that the scale covers. Default 4.5.'
         a:
           type: number
-          minimum: -10.0
+          minimum: -3.0
           maximum: 20.0
           description: 'For logicle: further negative decades, from -w to m - 2w. Default 0.'
       required:

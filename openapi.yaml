@@ -153,11 +153,11 @@ paths:
               - 0.9
               - 3.1
               - 3.4
-              bandwidth: 0.5
+              bandwidth: 1.5
               grid:
                 min: 0
                 max: 4
-                points: 3
+                points: 5
       tags:
       - Jobs
       summary: Estimate a density
@@ -622,6 +622,185 @@ paths:
                 - $ref: '#/components/schemas/KnnResult'
                 - $ref: '#/components/schemas/MiseResult'
                 - $ref: '#/components/schemas/RegressionResult'
+              examples:
+                bandwidth:
+                  value:
+                    kind: bandwidth
+                    n: 5
+                    bandwidth:
+                    - 0.3
+                    method: loo
+                    candidates:
+                    - 0.1
+                    - 0.3
+                    - 1.0
+                    scores:
+                    - -3.487
+                    - -1.254
+                    - -1.875
+                    rules:
+                      normal:
+                      - 1.112
+                      scott:
+                      - 0.5691
+                      silverman:
+                      - 0.9446
+                    warnings: []
+                    rows:
+                      read: 5
+                      missing: 0
+                      transform: 0
+                      where: 0
+                      used: 5
+                    provenance:
+                      version: 0.1.0
+                      request: {}
+                      sha256: d4fa06e629a4fd1a...
+                density:
+                  value:
+                    kind: density
+                    n: 5
+                    bandwidth:
+                    - 1.5
+                    axes:
+                    - - 0.0
+                      - 1.0
+                      - 2.0
+                      - 3.0
+                      - 4.0
+                    density:
+                    - 0.1552
+                    - 0.1883
+                    - 0.1802
+                    - 0.151
+                    - 0.1069
+                    warnings: []
+                    rows:
+                      read: 5
+                      missing: 0
+                      transform: 0
+                      where: 0
+                      used: 5
+                    provenance:
+                      version: 0.1.0
+                      request: {}
+                      sha256: d4fa06e629a4fd1a...
+                histogram:
+                  value:
+                    kind: histogram
+                    n: 5
+                    edges:
+                    - 0.5
+                    - 1.5
+                    - 2.5
+                    - 3.5
+                    counts:
+                    - 3
+                    - 0
+                    - 2
+                    density:
+                    - 0.6
+                    - 0.0
+                    - 0.4
+                    warnings: []
+                    rows:
+                      read: 5
+                      missing: 0
+                      transform: 0
+                      where: 0
+                      used: 5
+                    provenance:
+                      version: 0.1.0
+                      request: {}
+                      sha256: d4fa06e629a4fd1a...
+                knn:
+                  value:
+                    kind: knn
+                    n: 5
+                    classes:
+                    - cytotoxic
+                    - helper
+                    at:
+                    - - 4.0
+                      - 1.0
+                    - - 1.0
+                      - 4.0
+                    labels:
+                    - helper
+                    - cytotoxic
+                    probabilities:
+                    - - 0.0
+                      - 1.0
+                    - - 0.6667
+                      - 0.3333
+                    k: 3
+                    warnings: []
+                    rows:
+                      read: 5
+                      missing: 0
+                      transform: 0
+                      where: 0
+                      used: 5
+                    provenance:
+                      version: 0.1.0
+                      request: {}
+                      sha256: d4fa06e629a4fd1a...
+                mise:
+                  value:
+                    kind: mise
+                    n: 120
+                    candidates:
+                    - 0.2
+                    - 0.4
+                    bias2:
+                    - 0.0002405
+                    - 0.002577
+                    variance:
+                    - 0.009851
+                    - 0.004076
+                    mise:
+                    - 0.01009
+                    - 0.006653
+                    bandwidth:
+                    - 0.3669
+                    warnings: []
+                    rows:
+                      read: 120
+                      missing: 0
+                      transform: 0
+                      where: 0
+                      used: 120
+                    provenance:
+                      version: 0.1.0
+                      request: {}
+                      sha256: d4fa06e629a4fd1a...
+                regression:
+                  value:
+                    kind: regression
+                    n: 5
+                    at:
+                    - -0.5
+                    - 0.5
+                    mean:
+                    - 68.7
+                    - 34.03
+                    variance:
+                    - 722.1
+                    - 755.1
+                    bandwidth:
+                    - 0.8
+                    y_bandwidth: 4.373
+                    warnings: []
+                    rows:
+                      read: 5
+                      missing: 0
+                      transform: 0
+                      where: 0
+                      used: 5
+                    provenance:
+                      version: 0.1.0
+                      request: {}
+                      sha256: d4fa06e629a4fd1a...
         '401':
           $ref: '#/components/responses/UNAUTHORIZED'
         '403':

@@ -7,7 +7,7 @@ from service.backend import backend
 from service.contract import Blueprint
 from service.routes import conventions
 from service.routes.conventions import FILE, IDEMPOTENCY_KEY, MEDIA_TYPES, PREFER, SUBMIT_REFUSALS, download
-from service.schemas.jobs import RESULTS, JobListSchema, JobQuerySchema, JobSchema, job_view
+from service.schemas.jobs import RESULT_EXAMPLES, RESULTS, JobListSchema, JobQuerySchema, JobSchema, job_view
 from service.schemas.kinds import load_schemas
 from worker.execution import datasets_of, quote
 from worker.exports import to_csv, to_npz
@@ -129,7 +129,7 @@ def delete_job(job_id: str) -> None:
 
 
 @blueprint.operation("GET", "/<id:job_id>/result", refuses=(409,))
-@blueprint.response(200, {"oneOf": RESULTS})
+@blueprint.response(200, {"oneOf": RESULTS}, examples=RESULT_EXAMPLES)
 def get_result(job_id: str) -> ResponseReturnValue:
     """Fetch a job's result"""
     return jsonify(_outcome(job_id).result)

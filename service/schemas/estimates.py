@@ -4,8 +4,9 @@ import inspect
 from collections.abc import Callable
 from typing import Any, ClassVar, Literal, get_args, get_origin, get_type_hints
 
-from marshmallow import Schema, fields, missing, validate
+from marshmallow import Schema, ValidationError, fields, missing, validate
 
+from kde_core.arrays import Floats
 from kde_core.grid import MAX_GRID_POINTS
 from kde_core.inputs import MAX_CANDIDATES
 from service.readers.limits import MAX_COLUMNS
@@ -14,6 +15,9 @@ from service.schemas.arrays import Numbers
 from service.schemas.common import NoticeSchema, TermsSchema
 from service.schemas.fields import POSITIVE, SHARE, Either, Field, Items, Number, Whole, about
 from service.schemas.preparation import PreparationSchema
+from worker.execution import parzen_version
+from worker.problems import Document
+from worker.selection import row_counts
 
 
 def word(source: Callable[..., object], keyword: str, **options: Any) -> fields.String:
@@ -68,7 +72,12 @@ def column(description: str, inline: Field | None = None, **options: Any) -> Eit
 
 
 def weights() -> Either:
-    return column("Relative weights, where 0 is an absent row.")
+    return column("Relative weights, where 0 is an absent row.", Numbers(validate=_refuse_negative))
+
+
+def _refuse_negative(weights: Floats) -> None:
+    if weights.min() < 0:
+        raise ValidationError({int(weights.argmin()): ["A weight cannot be negative."]})
 
 
 def kernel(estimator: Callable[..., object]) -> fields.String:
@@ -203,3 +212,14 @@ class ResultSchema(Schema):
 class PointwiseResultSchema(ResultSchema):
     axes = fields.List(fields.List(fields.Float()), metadata=about("On a grid: its points along each axis."))
     at = fields.List(fields.Raw(), metadata=about("Otherwise: the points, as numbers or rows."))
+
+
+def example_result(kind: str, particulars: Document) -> Document:
+    provenance = {"version": parzen_version(), "request": {}, "sha256": "d4fa06e629a4fd1a..."}
+    return {
+        "kind": kind,
+        **particulars,
+        "warnings": [],
+        "rows": row_counts(particulars["n"]),
+        "provenance": provenance,
+    }

@@ -6,6 +6,7 @@ from marshmallow import fields, validate
 
 from service.schemas import common
 from service.schemas.common import PageQuerySchema, PageSchema, RecordSchema
+from service.schemas.estimates import example_result
 from service.schemas.fields import Either, about, choice
 from service.schemas.kinds import load_schemas
 from service.schemas.problems import ProblemSchema
@@ -14,6 +15,9 @@ from worker.problems import Document
 from worker.store.records import Job, Status, timestamp
 
 RESULTS = [load_schemas(kind).Result for kind in KIND_NAMES]
+RESULT_EXAMPLES = {
+    kind: {"value": example_result(kind, load_schemas(kind).EXAMPLE_RESULT)} for kind in KIND_NAMES
+}
 DOWNLOADS = {
     "result": "result",
     "csv": "result.csv",

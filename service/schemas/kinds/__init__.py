@@ -14,6 +14,7 @@ class KindSchemas(Protocol):
     Request: type[Schema]
     Result: type[Schema]  # Results are written straight from their arrays, so this one only documents.
     EXAMPLE: Document
+    EXAMPLE_RESULT: Document  # What is particular to it, to four digits.
 
 
 def load_schemas(kind: str) -> KindSchemas:

@@ -8,6 +8,14 @@ from service.schemas.fields import Flag, about
 
 SUMMARY = "Choose a density's bandwidth"
 EXAMPLE = {"x": [0.4, 0.6, 0.9, 3.1, 3.4], "method": "loo", "candidates": [0.1, 0.3, 1.0]}
+EXAMPLE_RESULT = {
+    "n": 5,
+    "bandwidth": [0.3],
+    "method": "loo",
+    "candidates": [0.1, 0.3, 1.0],
+    "scores": [-3.487, -1.254, -1.875],
+    "rules": {"normal": [1.112], "scott": [0.5691], "silverman": [0.9446]},
+}
 
 
 class BandwidthRequest(shared.RequestSchema):

@@ -8,7 +8,13 @@ from service.schemas import estimates as shared
 from service.schemas.fields import SHARE, Either, Items, Number, about
 
 SUMMARY = "Estimate a density"
-EXAMPLE = {"x": [0.4, 0.6, 0.9, 3.1, 3.4], "bandwidth": 0.5, "grid": {"min": 0, "max": 4, "points": 3}}
+EXAMPLE = {"x": [0.4, 0.6, 0.9, 3.1, 3.4], "bandwidth": 1.5, "grid": {"min": 0, "max": 4, "points": 5}}
+EXAMPLE_RESULT = {
+    "n": 5,
+    "bandwidth": [1.5],
+    "axes": [[0.0, 1.0, 2.0, 3.0, 4.0]],
+    "density": [0.1552, 0.1883, 0.1802, 0.151, 0.1069],
+}
 
 
 MOST_LEVELS = 1_000

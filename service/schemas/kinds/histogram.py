@@ -6,6 +6,7 @@ from service.schemas.fields import about
 
 SUMMARY = "Count rows in even bins"
 EXAMPLE = {"x": [0.5, 0.6, 0.9, 3.1, 3.5], "width": 1}
+EXAMPLE_RESULT = {"n": 5, "edges": [0.5, 1.5, 2.5, 3.5], "counts": [3, 0, 2], "density": [0.6, 0.0, 0.4]}
 
 
 class HistogramRequest(shared.RequestSchema):

@@ -15,6 +15,14 @@ EXAMPLE = {
     "k": 3,
     "at": [[4.0, 1.0], [1.0, 4.0]],
 }
+EXAMPLE_RESULT = {
+    "n": 5,
+    "classes": ["cytotoxic", "helper"],
+    "at": [[4.0, 1.0], [1.0, 4.0]],
+    "labels": ["helper", "cytotoxic"],
+    "probabilities": [[0.0, 1.0], [0.6667, 0.3333]],
+    "k": 3,
+}
 
 
 class KnnRequest(shared.PointwiseRequestSchema):

@@ -9,6 +9,14 @@ from service.schemas.fields import Either, Items, Number, about
 
 SUMMARY = "Compute a Gaussian estimate's exact errors on a normal mixture"
 EXAMPLE = {"mixture": "bimodal", "n": 120, "candidates": [0.2, 0.4]}
+EXAMPLE_RESULT = {
+    "n": 120,
+    "candidates": [0.2, 0.4],
+    "bias2": [0.0002405, 0.002577],
+    "variance": [0.009851, 0.004076],
+    "mise": [0.01009, 0.006653],
+    "bandwidth": [0.3669],
+}
 
 
 class MixtureSchema(Schema):

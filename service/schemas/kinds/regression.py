@@ -8,6 +8,14 @@ from service.schemas.fields import Number, Whole, about
 
 SUMMARY = "Fit a smooth curve or surface"
 EXAMPLE = {"x": [-2, -1, 0, 1, 2], "y": [99, 91, 52, 11, 2], "bandwidth": 0.8, "at": [-0.5, 0.5]}
+EXAMPLE_RESULT = {
+    "n": 5,
+    "at": [-0.5, 0.5],
+    "mean": [68.7, 34.03],
+    "variance": [722.1, 755.1],
+    "bandwidth": [0.8],
+    "y_bandwidth": 4.373,
+}
 
 
 class RegressionRequest(shared.PointwiseRequestSchema):

@@ -71,8 +71,9 @@ class Described(Field, ABC):
     def json_schema(self, describe: Describe) -> Document:
         """`describe` gives the schema of any field inside this one."""
 
+    @abstractmethod
     def suits(self, value: object) -> bool:
-        return True
+        """Whether the value has a JSON type that this field takes."""
 
 
 class Either(Described):
@@ -84,6 +85,9 @@ class Either(Described):
 
     def json_schema(self, describe: Describe) -> Document:
         return {"anyOf": [describe(form) for form in self.forms]}
+
+    def suits(self, value: object) -> bool:
+        return any(suits(form, value) for form in self.forms)
 
     def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> Any:
         for form in self.forms:

@@ -1,6 +1,7 @@
 """The histogram estimator."""
 
 import math
+import sys
 from dataclasses import dataclass
 
 import numpy as np
@@ -100,4 +101,5 @@ def _edges(low: float, high: float, width: float, field: str) -> Floats:
 
 
 def _rounding(low: float, high: float) -> float:
-    return math.ulp(max(abs(low), abs(high)))
+    """The step between floats in this range, and never so small that a density would overflow."""
+    return max(math.ulp(max(abs(low), abs(high))), sys.float_info.min)

@@ -58,6 +58,10 @@ def test_data_without_a_spread_in_the_middle():
     assert [warning.code for warning in result.warnings] == ["no_spread"]
 
 
+def test_the_tiniest_data_has_a_finite_density():
+    assert np.isfinite(histogram([0, 5e-324, 1e-323]).density).all()
+
+
 def test_a_row_of_weight_zero_is_absent():
     result = histogram([0, 1, 2, 50], weights=[2, 2, 4, 0], bins=2)
     assert (result.n, result.edges.tolist(), result.counts.tolist()) == (3, [0, 1, 2], [2, 6])

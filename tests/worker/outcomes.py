@@ -49,6 +49,7 @@ def _shapes():
             "curve": {"x": x[:1000], "method": "loo"},
             "one candidate": {"x": few, "method": "lscv", "candidates": [0.3]},
             "no scores": {"x": few, "method": "loo", "kernel": "boxcar", "candidates": [1e-4, 0.01, 2, 3]},
+            "extremes": {"x": few, "method": "lscv", "candidates": [1e-300, 1e300]},
             "rules": {"x": cells, "axes": markers},
         },
         "knn": {

@@ -76,7 +76,7 @@ def frame(panel: Axes, curve: Curve, also: Floats | None = None) -> None:
     margin = 0.03 if len(curve.x) < FEWEST_FOR_A_LINE or curve.joined or also is not None else 0.0
     if curve.logarithmic:
         panel.set_xlabel(curve.axis.name)
-        ticks.label_logarithmic(panel, low * (low / high) ** margin, high / (low / high) ** margin)
+        ticks.label_logarithmic(panel, low / (1 + 3 * margin), high * (1 + 3 * margin))
     else:
         ticks.label(panel.xaxis, curve.axis, low - margin * (high - low), high + margin * (high - low))
     panel.set_ylabel(curve.label)

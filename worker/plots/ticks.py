@@ -42,10 +42,10 @@ def label_logarithmic(panel: Axes, low: float, high: float) -> None:
     """Make a panel's x axis logarithmic, with ticks that need no mathematical type."""
     low, high = (low, high) if low < high else (low / 2, high * 2)
     major, minor = _round_values(Axis("", {"kind": "log10"}), math.log10(low), math.log10(high))
+    panel.set_xlim(low, high)
     panel.set_xscale("log")
     panel.set_xticks(major, _number_texts(major))
     panel.set_xticks(minor, [""] * len(minor), minor=True)
-    panel.set_xlim(low, high)
 
 
 def position_text(position: float, axis: Axis, extent: float) -> str:

@@ -12,13 +12,6 @@ Flags = NDArray[np.bool_]
 Scalar = TypeVar("Scalar", bound=np.generic)
 
 
-def read_only(values: Floats) -> Floats:
-    """A contiguous view that cannot be written: Numba would compile a loop once for each kind of array."""
-    view = np.ascontiguousarray(values).view()
-    view.flags.writeable = False
-    return view
-
-
 def empty_aligned(shape: tuple[int, ...], dtype: type[Scalar]) -> NDArray[Scalar]:
     """An array that starts on a cache line, so that no vector straddles two, which would slow it."""
     size = math.prod(shape) * np.dtype(dtype).itemsize

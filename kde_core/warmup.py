@@ -22,6 +22,7 @@ def warm_up(report: Callable[[float], None] = lambda share: None) -> None:
         partial(classify, line, line > 0),
         partial(select_bandwidth, line),
         partial(select_bandwidth, line, method="loo"),
+        partial(select_bandwidth, line.reshape(-1, 3), method="loo"),
         partial(regress, line, line, span=0.005, at=[0.5]),
         partial(regress, np.linspace(0, 1, 2000), np.zeros(2000), bandwidth=1, at="data"),
         partial(histogram, line, width=1),

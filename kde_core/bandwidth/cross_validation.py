@@ -16,7 +16,7 @@ import numpy as np
 from kde_core import work
 from kde_core.arrays import Floats
 from kde_core.kernels import Kernel, Shape
-from kde_core.sums import paths
+from kde_core.sums import paths, sweep
 from kde_core.sums.boxes import FARTHEST, UNWEIGHTED
 from kde_core.sums.gaussian_pairs import PairSums
 from kde_core.sums.gaussian_sweep import left_out_log_sums
@@ -44,38 +44,49 @@ class CrossValidation:
     def likelihoods(self, candidates: Floats) -> Floats:
         """loo at each candidate: -inf where a compact kernel leaves a row with no neighbour."""
         weights = self._weights if self.scored is None else self._weights * self.scored
+
+        def total(rows: slice, logs: Floats) -> Floats:
+            counted = weights[rows] > 0
+            logs = (logs - self._log_other_weight[rows, None])[counted]
+            return np.asarray(np.einsum("i,ij->j", weights[rows][counted], logs))
+
         if self.weights is None and self._has_boxes(candidates):
             totals = left_out_log_sums(self.x[:, 0], self.scored, candidates)
             means = totals / weights.sum() - math.log(len(self.x) - 1)
         else:
-            counted = np.flatnonzero(weights)
-            means = _each(candidates, lambda h: np.sum(self._left_out_logs(h)[counted] * weights[counted]))
-            means /= weights.sum()
+            means = self._left_out_totals(candidates, total) / weights.sum()
         scores: Floats = means - self.log_cell(candidates) - self._log_volume
         return scores
 
     def squared_errors(self, candidates: Floats) -> Floats:
-        """lscv at each candidate, times the product of its bandwidths, which alone may overflow."""
-        dims, total = len(self.aspect), self._weights.sum()
-        if self._has_boxes(candidates):
-            channels = UNWEIGHTED if self.weights is None else self.weights[None]
-            pairs = PairSums(self.x[:, 0], channels, candidates.min())
+        """The Gaussian's lscv at each candidate, times the product of its bandwidths, which may overflow.
 
-        def score(h: float) -> float:
-            if self._has_boxes(candidates):
-                overlaps = pairs(math.sqrt(2) * h, 0)
-            else:
-                with work.stage(0.5):
-                    wider = paths.log_sums(self._problem(math.sqrt(2) * h, leave_out=False), TOLERANCE)
-                overlaps = np.sum(self._weights * np.exp(wider))
-            if self._has_boxes(candidates) and self.weights is None:
-                foretold = (pairs(h, 0) - total) / (total - 1)
-            else:
-                foretold = np.sum(self._weights * np.exp(self._left_out_logs(h)))
-            return float(overlaps / total / 2 ** (dims / 2) - 2 * foretold)
+        The integral of f^2 is a sum over pairs too, with a kernel sqrt(2) times as wide.
+        """
+        weights, count, weight = self._weights, len(candidates), self._weights.sum()
+        both, own = np.r_[math.sqrt(2) * candidates, candidates], np.square(weights).sum()
 
-        scores: Floats = _each(candidates, score) / total * math.exp(-self._log_volume)
+        def total(rows: slice, logs: Floats) -> Floats:
+            """Each bandwidth's sum over the pairs of different rows, then that with f_(-i)'s divisor."""
+            sums = np.exp(logs + np.log(weights[rows, None]))
+            return np.array(
+                [sums.sum(axis=0), (sums / np.exp(self._log_other_weight[rows, None])).sum(axis=0)]
+            )
+
+        if self.weights is None and self._has_boxes(candidates):
+            pairs = PairSums(self.x[:, 0], UNWEIGHTED, candidates.min())
+            others = np.array([pairs(h, 0) - own for h in both.tolist()])
+            overlaps, foretold = others, others / (weight - 1)
+        else:
+            overlaps, foretold = self._left_out_totals(both, total)
+        integrals = (overlaps[:count] + own) / weight / 2 ** (len(self.aspect) / 2)
+        scores: Floats = (integrals - 2 * foretold[count:]) / weight * math.exp(-self._log_volume)
         return scores
+
+    def shares_work(self, count: int) -> bool:
+        """Whether `count` bandwidths cost less in one sweep over all pairs than one by one."""
+        swept = sweep.rough_seconds(len(self.x), len(self.aspect), count)
+        return not self.kernel.compact and swept < self._seconds_one_by_one(count)
 
     def log_cell(self, candidates: Floats) -> Floats:
         """The logarithm of the product of each candidate's bandwidths."""
@@ -87,15 +98,29 @@ class CrossValidation:
         farthest = max(-self.x[0, 0], self.x[-1, 0]) / FARTHEST
         return self.kernel.gaussian and len(self.aspect) == 1 and farthest < box_width(candidates.min())
 
-    def _left_out_logs(self, candidate: float) -> Floats:
-        return paths.log_sums(self._problem(candidate, leave_out=True), TOLERANCE) - self._log_other_weight
+    def _left_out_totals(self, candidates: Floats, total: Callable[[slice, Floats], Floats]) -> Floats:
+        """The sum over blocks of rows of `total(rows, logs)`, with the candidates on its last axis."""
+        if self.shares_work(len(candidates)) and sweep.applies(self._problem(1.0), candidates):
+            return sweep.left_out_totals(self._problem(1.0), candidates, total)
 
-    def _problem(self, candidate: float, leave_out: bool) -> KernelSum:
+        def part(first: int, last: int) -> Floats:
+            totals = []
+            for index in range(first, last):
+                with work.stage(1 / (last - index)):
+                    logs = paths.log_sums(self._problem(candidates[index]), TOLERANCE)
+                totals.append(total(slice(None), logs[:, None])[..., 0])
+            return np.array(totals)
+
+        return work.in_parts(len(candidates), self._seconds_one_by_one(len(candidates)), part).T
+
+    def _seconds_one_by_one(self, count: int) -> float:
+        n, dims = self.x.shape
+        return count * (1e-3 + paths.rough_seconds(n, n, dims, self.kernel))
+
+    def _problem(self, candidate: float) -> KernelSum:
         weights = None if self.weights is None else self.weights[None]
         bandwidth = candidate * self.aspect
-        return KernelSum(
-            self.x, Queries(self.x), self.kernel, bandwidth, self.shape, weights, leave_out=leave_out
-        )
+        return KernelSum(self.x, Queries(self.x), self.kernel, bandwidth, self.shape, weights, leave_out=True)
 
     @cached_property
     def _weights(self) -> Floats:
@@ -112,11 +137,3 @@ class CrossValidation:
     @property
     def _log_volume(self) -> float:
         return self.kernel.log_volume(len(self.aspect), self.shape)
-
-
-def _each(candidates: Floats, score: Callable[[float], float]) -> Floats:
-    scores = np.empty(len(candidates))
-    for index, candidate in enumerate(candidates):
-        with work.stage(1 / (len(candidates) - index)):
-            scores[index] = score(float(candidate))
-    return scores

@@ -52,10 +52,13 @@ def typical_count(octaves: float) -> int:
     return round((octaves + OCTAVES_ABOVE) * math.log(2) / STEP) + 10
 
 
-def search(losses: Losses, start: float, lowest: float, highest: float, octaves: float = 3) -> Curve:
+def search(
+    losses: Losses, start: float, lowest: float, highest: float, octaves: float = 3, splits: int = 2
+) -> Curve:
     """Minimise over [lowest, highest], scanning from `octaves` below the guess `start` to a little above it.
 
-    `losses` takes an array of bandwidths, so that it can share work among them. The candidates ascend.
+    `losses` takes an array of bandwidths, so that it can share work among them; where it does, more
+    `splits` of the gaps around the best candidate save calls. The curve's candidates ascend.
     """
     curve = Curve(np.empty(0), np.empty(0))
     start = min(max(start, lowest), highest)
@@ -63,7 +66,7 @@ def search(losses: Losses, start: float, lowest: float, highest: float, octaves:
     trials, share = start * np.exp(logs), 0.7
     while len(trials := np.setdiff1d(np.clip(trials, lowest, highest), curve.candidates)):
         curve = _extended(curve, trials, losses, share)
-        trials, share = _next_trials(curve), 0.2
+        trials, share = _next_trials(curve, splits), 0.2
     return _extended(curve, np.setdiff1d(_vertex(curve), curve.candidates), losses, 1.0)
 
 
@@ -76,11 +79,11 @@ def _extended(curve: Curve, trials: Floats, losses: Losses, share: float) -> Cur
     return Curve(candidates[order], found[order])
 
 
-def _next_trials(curve: Curve) -> Floats:
-    """Halfway to the best candidate's neighbours until they are close, and ever longer steps past an end."""
+def _next_trials(curve: Curve, splits: int) -> Floats:
+    """Steps towards the best candidate's neighbours until they are close, and longer ones past an end."""
     best, last = curve.best, len(curve.candidates) - 1
     gaps = np.log(curve.candidates[max(best - 1, 0) : best + 2] / curve.bandwidth)
-    steps = gaps[np.abs(gaps) > FINE / 2] / 2
+    steps = np.outer(gaps[np.abs(gaps) > FINE / 2], np.arange(1, splits) / splits).ravel()
     if best in (0, last):
         stride = min(max(1.5 * float(np.abs(gaps).max()), STEP), 8.0)
         steps = np.r_[steps, stride * _WIDENING * (1 if best == last else -1)]

@@ -16,6 +16,7 @@ from kde_core.bandwidth.validated import Choice, Criterion, cross_validate, scan
 from kde_core.inputs import LARGEST, Sample, as_choice, as_list, as_rows, as_weights, as_widths, read_sample
 from kde_core.kernels import KERNELS, Kernel, KernelName, Shape
 from kde_core.problems import InputError, Notice
+from kde_core.sums import sweep
 from kde_core.sums.paths import rough_seconds
 
 Method = Literal["auto", "normal", "scott", "silverman", "sheather_jones", "isj", "loo", "lscv"]
@@ -106,7 +107,9 @@ def selection_seconds(
     count = candidates or typical_count(scanned_octaves(dims))
     if dims == 1 and kernel.gaussian and not weighted:
         return seconds + count * 4e-4
-    return seconds + count * rough_seconds(rows, rows, dims, kernel)
+    one_by_one = count * rough_seconds(rows, rows, dims, kernel)
+    swept = sweep.rough_seconds(rows, dims, count) * (1 if candidates else 3)
+    return seconds + (one_by_one if kernel.compact else min(one_by_one, swept))
 
 
 def _columns(sample: Sample, method: Method) -> list[Column]:

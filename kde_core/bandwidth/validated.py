@@ -80,7 +80,8 @@ def cross_validate(
     if candidates is None:
         widest = max(axis.range / share for axis, share in zip(columns, aspect, strict=True))
         highest = min(max(4 * max(ratio, 1.0) * widest, floor), LARGEST / aspect.max())
-        curve = search(losses, guess[0], max(floor, DEEPEST * guess[0]), highest, scanned_octaves(dims))
+        lowest, splits = max(floor, DEEPEST * guess[0]), 12 if dims > 1 and validation.shares_work(3) else 2
+        curve = search(losses, guess[0], lowest, highest, scanned_octaves(dims), splits)
     else:
         curve = Curve(candidates, losses(candidates))
     best = curve.bandwidth

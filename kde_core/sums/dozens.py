@@ -5,7 +5,6 @@ LLVM, which fits them to whatever registers the processor has. They exist only i
 `place` counts dozens from the start of a contiguous array, whatever its shape, and is not checked.
 """
 
-import math
 from collections.abc import Callable
 from typing import Any
 
@@ -14,7 +13,7 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 
-from kde_core.arrays import Floats
+from kde_core.arrays import Floats, empty_aligned
 
 TERMS = 12
 Dozen = Any  # Only Numba knows this type.
@@ -36,10 +35,8 @@ extending.register_model(_DozenType)(
 
 
 def empty_dozens(*shape: int) -> Floats:
-    """An array of shape (*shape, 12) in which no vector straddles two cache lines, which would slow it."""
-    room = np.empty(math.prod(shape) * TERMS + 4)
-    start = -room.ctypes.data % 32 // 8
-    return room[start : start - 4].reshape(*shape, TERMS)
+    """An aligned array of shape (*shape, 12)."""
+    return empty_aligned((*shape, TERMS), np.float64)
 
 
 def _addresses(context: Any, builder: Any, kind: Any, array: Any, place: Any) -> list[Any]:

@@ -87,7 +87,7 @@ def evaluate(problem: KernelSum) -> tuple[Floats, Floats]:
         _add_strips(problem.x, weights, rows, edges.clip(start, stop), across, along, low, slab)
         return low, slab
 
-    for low, slab in work.in_pieces(len(rows), seconds(problem), piece):
+    for low, slab in work.in_pieces(len(rows), seconds(problem), piece) if len(rows) else []:
         totals[:, low : low + slab.shape[1]] += slab
     errors += beyond_reach(problem, REACH)
     return sums.reshape(-1, 1, 1), errors.ravel()

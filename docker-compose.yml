@@ -38,6 +38,8 @@ services:
       - "no"
       - --maxmemory-policy
       - noeviction
+      - --repl-diskless-sync-delay
+      - "0"
     environment:
       REDISCLI_AUTH: ${REDIS_PASSWORD}
     volumes:

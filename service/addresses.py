@@ -3,6 +3,7 @@
 import ipaddress
 import os
 import socket
+import struct
 
 from worker.settings import Settings, SetupError
 
@@ -22,12 +23,15 @@ def listen(host: str, port: int, settings: Settings) -> socket.socket:
         )
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host.strip("[]"), port), family=family, backlog=socket.SOMAXCONN)
+        listener = socket.create_server((host.strip("[]"), port), family=family, backlog=socket.SOMAXCONN)
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "the host is unknown"
         raise SetupError(
             f"Cannot listen on port {port} of {host}: {cause}. Choose another --port or --host."
         ) from None
+    for direction in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):  # Each connection inherits them.
+        listener.setsockopt(socket.SOL_SOCKET, direction, struct.pack("ll", settings.stall_seconds, 0))
+    return listener
 
 
 def url_of(listener: socket.socket) -> str:

@@ -1,12 +1,17 @@
 """JSON in and out, and request bodies read within their limits."""
 
 import hashlib
+import threading
+import time
 from collections.abc import Iterator
-from typing import Any, ClassVar
+from contextlib import nullcontext, suppress
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any, ClassVar
 
 import orjson
 from flask import Request, Response, g, request
 from flask.json.provider import JSONProvider
+from gunicorn.http.errors import ParseException
 from marshmallow import RAISE, Schema, ValidationError
 from webargs.flaskparser import FlaskParser
 
@@ -16,6 +21,9 @@ from worker.exports import to_json
 from worker.problems import ProblemError
 
 BLOCK_BYTES = 1024**2
+LINGER_SECONDS = 30
+
+_parsing = threading.Lock()
 
 
 class FastJson(JSONProvider):
@@ -50,17 +58,38 @@ def body_blocks(setting: str) -> Iterator[bytes]:
         raise ProblemError(400, f"The body ended after {received:,} of its {request.content_length:,} bytes.")
 
 
+def discard_body(stream: IO[bytes]) -> None:
+    """Read on after a refusal. Many clients look for an answer only once they have sent everything."""
+    deadline = time.monotonic() + LINGER_SECONDS
+    with suppress(OSError, ParseException):
+        while stream.read(BLOCK_BYTES) and time.monotonic() < deadline:
+            pass
+
+
 class Parser(FlaskParser):
     DEFAULT_UNKNOWN_BY_LOCATION: ClassVar[dict[str, str | None]] = {"json": RAISE, "query": RAISE}  # type: ignore[misc]
 
-    def load_json(self, req: Request, schema: Schema) -> Any:
-        if not req.is_json:
+    def parse(self, *args: Any, **options: Any) -> Any:
+        """A large body waits on disk for its turn, since as Python objects it takes many times its size."""
+        if options["location"] != "json":
+            return super().parse(*args, **options)
+        if not request.is_json:
             raise ProblemError(415, "Send JSON, with the header Content-Type: application/json.")
+        with SpooledTemporaryFile(BLOCK_BYTES) as g.body:
+            for block in body_blocks("max_json_bytes"):
+                g.body.write(block)
+            with _parsing if g.body.tell() > BLOCK_BYTES else nullcontext():
+                g.body.seek(0)
+                return super().parse(*args, **options)
+
+    def load_json(self, req: Request, schema: Schema) -> Any:
         try:
-            body = orjson.loads(b"".join(body_blocks("max_json_bytes")))
+            body = orjson.loads(g.body.read())
             if "Idempotency-Key" in req.headers:
                 g.body_hash = hashlib.sha256(orjson.dumps(body, option=orjson.OPT_SORT_KEYS)).hexdigest()
         except (orjson.JSONDecodeError, orjson.JSONEncodeError) as error:
+            if "memory" in str(error):  # orjson has no other way of saying so.
+                raise MemoryError from None
             raise ProblemError(400, f"The body cannot be read as JSON: {error}.") from None
         if not isinstance(body, dict):
             raise ProblemError.invalid([("", "The body must be a JSON object.")])

@@ -1,12 +1,16 @@
 """Every failure leaves as application/problem+json, and none with a traceback."""
 
+import errno
 import logging
+from functools import partial
 
 from flask import Flask, Response, g, request
+from gunicorn.http.errors import NoMoreData, ParseException
 from redis import RedisError
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
 
 from kde_core import InputError
+from service.bodies import discard_body
 from worker.exports import to_json
 from worker.logs import facts
 from worker.problems import ProblemError
@@ -27,6 +31,8 @@ def _respond(error: Exception) -> Response:
     response = Response(
         to_json(problem.document()), problem.status, HEADERS.get(problem.status), PROBLEM_JSON
     )
+    if not isinstance(error, BlockingIOError):
+        response.call_on_close(partial(discard_body, request.input_stream))
     if isinstance(error, MethodNotAllowed):
         response.allow.update(error.valid_methods or ())
     return response
@@ -46,6 +52,10 @@ def _problem(error: Exception) -> ProblemError:
             return ProblemError(
                 413, "The service has not the memory for this. Send or ask for less at a time."
             )
+        case NoMoreData() | ParseException() | ConnectionError() | BlockingIOError():
+            return ProblemError(400, "The body broke off or stalled, or its chunks are malformed.")
+        case OSError(errno=errno.ENOSPC | errno.EDQUOT | errno.EFBIG):
+            return ProblemError(507, "The service's disk has no room for the body. Free space in its TMPDIR.")
         case RedisError():
             if not isinstance(error, UNAVAILABLE):
                 log.error("Redis refused a command.", exc_info=error)

@@ -1,34 +1,43 @@
 """The Celery worker: a pool of warm processes, each of which drains the store's queues when it is called."""
 
+import gc
 import os
+import warnings
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from billiard.process import current_process
+from billiard.util import get_logger
 from celery import signals
+from celery.exceptions import SecurityWarning
 from celery.worker.consumer import Consumer
 from celery.worker.state import maybe_shutdown
 
 from worker.broker import TASK, Broker
+from worker.execution import parzen_version
 from worker.housekeeping import in_background, reap, repeat
+from worker.kinds import KIND_NAMES, load_kind
 from worker.runner import Runner
 from worker.settings import Settings
 from worker.slots import Slots
-from worker.store import UNAVAILABLE, Store, queue_name
+from worker.store import Store, queue_name
 from worker.store.datasets import array_cache
 from worker.store.records import Queue
 from worker.store.signals import THIS_HOST
 from worker.warmth import warm
-
-# Long jobs yield the processor to the API, to Redis and to the worker that is kept for quick ones.
-GENERAL_NICENESS = 10
 
 
 class PromptConsumer(Consumer):  # type: ignore[misc]
     def ensure_connected(self, connection: Any) -> Any:
         """Celery would back off to half a minute between tries, and Redis is usually back in a second."""
         return connection.ensure_connection(interval_start=0.25, interval_step=0, callback=maybe_shutdown)
+
+    def register_with_event_loop(self, hub: Any) -> None:
+        """Celery would look for dead processes only every five seconds."""
+        super().register_with_event_loop(hub)
+        hub.call_repeatedly(0.25, self.pool.maintain_pool)
 
 
 def run_worker(settings: Settings, queue: Queue, processes: int, cores: int) -> int:
@@ -37,24 +46,26 @@ def run_worker(settings: Settings, queue: Queue, processes: int, cores: int) -> 
     runner = Runner(store, broker, slots, array_cache(settings.cache_bytes))
     queues: list[Queue] = ["quick"] if queue == "quick" else ["quick", "general"]
     store.check()
-    warm()  # Before the fork, so that a process that replaces a dead one is warm at once.
+    _load_everything()
 
     @broker.celery.task(name=TASK)  # type: ignore[untyped-decorator]
     def work() -> None:
         slots.mark(current_process().index, busy=True)
         try:
-            with suppress(*UNAVAILABLE):  # The reaper calls again when Redis is back.
-                runner.drain(queue)
+            runner.drain(queue)
         finally:
             slots.mark(current_process().index, busy=False)
 
     def start_process(**_: object) -> None:
         slots.mark(current_process().index, busy=False)
-        os.nice(GENERAL_NICENESS if queue == "general" else 0)
+        if queue == "general":
+            _give_way()
         in_background(partial(store.signals.attend, [*queues, THIS_HOST]))
         repeat(partial(reap, store, broker))
 
     signals.setup_logging.connect(lambda **_: None, weak=False)  # Celery then leaves logging as it is.
+    get_logger().propagate = True
+    warnings.simplefilter("ignore", SecurityWarning)  # About root, with advice on an option that we lack.
     signals.worker_process_init.connect(start_process, weak=False)
     signals.worker_shutting_down.connect(lambda **_: slots.stop(), weak=False)
     worker = broker.celery.Worker(
@@ -69,3 +80,19 @@ def run_worker(settings: Settings, queue: Queue, processes: int, cores: int) -> 
     )
     worker.start()
     return int(worker.exitcode or 0)
+
+
+def _load_everything() -> None:
+    """Before the fork, so that a process that replaces a dead one is warm at once."""
+    warm()
+    parzen_version()
+    for kind in KIND_NAMES:
+        load_kind(kind)
+    gc.freeze()  # Else the collector would stop a job now and then, to walk through all of it.
+
+
+def _give_way() -> None:
+    """Long jobs yield to Redis, the API and quick jobs: the processor, and their lives if memory runs out."""
+    os.nice(10)
+    with suppress(OSError):  # Only Linux has it.
+        Path("/proc/self/oom_score_adj").write_text("500")

@@ -10,6 +10,7 @@ from urllib.parse import parse_qs, urlsplit
 from celery import Celery
 from kombu.exceptions import OperationalError
 from redis import RedisError
+from redis.connection import get_default_socket_keepalive_options  # type: ignore[attr-defined]
 
 from worker.settings import Settings
 from worker.store import queue_name
@@ -36,9 +37,14 @@ def create_celery(settings: Settings) -> Celery:
             "max_retries": 0,
             "socket_timeout": TIMEOUT_SECONDS,
             "socket_connect_timeout": TIMEOUT_SECONDS,
+            "socket_keepalive": True,  # Else a worker would wait for ever on a host that vanished.
+            "socket_keepalive_options": get_default_socket_keepalive_options(),
         },
         worker_disable_prefetch=True,  # A busy worker leaves the message to an idle one.
         worker_prefetch_multiplier=1,
+        worker_cancel_long_running_tasks_on_connection_loss=True,  # Touches no task here, and ends a warning.
+        worker_enable_prefetch_count_reduction=False,
+        worker_lost_wait=0.1,  # A dead process sends no late result, so its place need not be kept for one.
         worker_proc_alive_timeout=60,
         worker_enable_remote_control=False,
         worker_redirect_stdouts=False,

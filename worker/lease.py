@@ -16,7 +16,7 @@ from worker.store.jobs import Claim
 T = TypeVar("T")
 
 RENEW_SECONDS = 0.2
-GRACE_SECONDS = 0.6  # With the time between renewals, a canceled job frees its core within a second.
+GRACE_SECONDS = 0.5  # With the time between renewals, a canceled job frees its core within a second.
 
 log = logging.getLogger(__name__)
 

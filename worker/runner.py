@@ -12,15 +12,15 @@ from worker.batches import item_request
 from worker.broker import Broker
 from worker.execution import Context, execute
 from worker.kinds import load_kind
-from worker.lease import Lease, StoppedError
+from worker.lease import RENEW_SECONDS, Lease, StoppedError
 from worker.logs import facts
 from worker.problems import Document, ProblemError
 from worker.slots import Slots
 from worker.splitting import SPLIT_SECONDS, SplitStep
-from worker.store import Store
+from worker.store import UNAVAILABLE, Store
 from worker.store.datasets import ArrayCache
 from worker.store.jobs import WORKER_LOST, Claim
-from worker.store.records import Queue
+from worker.store.records import Queue, new_id
 from worker.survey import shared_options, survey
 
 FAULT = ProblemError(
@@ -39,12 +39,22 @@ class Runner:
 
     def drain(self, queue: Queue) -> None:
         """Run jobs until none is waiting."""
-        while not self.slots.stopping and (claim := self.store.jobs.claim(queue)):
+        while claim := self._claim(queue):
             started = time.perf_counter()
             with Lease(self.store, claim, self.slots) as lease:
                 outcome = self._settle(lease)
             seconds = round(time.perf_counter() - started, 4)
             log.info("Job %s.", outcome, extra=_about(claim, seconds=seconds))
+
+    def _claim(self, queue: Queue) -> Claim | None:
+        """A claim whose answer was lost may hold a job all the same, so it is repeated with its token."""
+        token = new_id()
+        while not self.slots.stopping:
+            try:
+                return self.store.jobs.claim(queue, token)
+            except UNAVAILABLE:
+                time.sleep(RENEW_SECONDS)
+        return None
 
     def _settle(self, lease: Lease) -> str:
         """Run the job and tell the store how it went. Returns that in a word or two, for the log."""
@@ -56,8 +66,8 @@ class Runner:
                 return "helped"
             if problem is None:
                 return "succeeded"
-            lease.persist(partial(jobs.fail, claim, problem, retry=problem is WORKER_LOST))
-            return "failed"
+            status = lease.persist(partial(jobs.fail, claim, problem, retry=problem is WORKER_LOST))
+            return "ran out of memory" if status == "queued" else status or "stopped"
         except StoppedError:
             return "stopped"
         except SystemExit:  # SIGTERM reached this process itself.

@@ -8,6 +8,8 @@ from typing import Any, Self, get_origin
 
 MIB = 1024**2
 SHORTEST_SECRET = 24
+MAY_BE_ZERO = ("expires_in", "cache_bytes")
+OLDEST_REDIS = 7  # The first whose scripts may write when memory is full.
 KEY_NAME = r"[\w.-]+"
 
 
@@ -15,6 +17,11 @@ class SetupError(Exception):
     """Parzen cannot start. The message says why, and what the operator should do."""
 
     EXIT_STATUS = os.EX_CONFIG  # Tells a supervisor that starting again would not help.
+
+
+def check_redis_version(version: str) -> None:
+    if int(version.split(".")[0]) < OLDEST_REDIS:
+        raise SetupError(f"Redis {version} is too old. Parzen needs {OLDEST_REDIS}.0 or later.")
 
 
 def _physical_memory() -> int:
@@ -40,6 +47,7 @@ class Settings:
     max_store_bytes: int = field(default_factory=lambda: _physical_memory() // 2)
 
     api_processes: int = 2  # While one parses a large body, the other answers.
+    stall_seconds: int = 60  # A client that sends or reads nothing for this long loses its thread.
     cache_bytes: int = 512 * MIB  # Recently used columns, in each worker process.
     log_level: str = "INFO"
 
@@ -56,6 +64,9 @@ class Settings:
                 "Webhooks are signed, so PARZEN_WEBHOOK_HOSTS needs PARZEN_WEBHOOK_SECRET. "
                 "`parzen key --webhook` makes one."
             )
+        for entry in fields(self):
+            if entry.type is int and entry.name not in MAY_BE_ZERO and not getattr(self, entry.name):
+                raise SetupError(f"{variable(entry.name)} must be at least 1.")
         if self.log_level.upper() not in ("DEBUG", "INFO", "WARNING", "ERROR"):
             raise SetupError(f"PARZEN_LOG_LEVEL is {self.log_level!r}. Use DEBUG, INFO, WARNING or ERROR.")
 

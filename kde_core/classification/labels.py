@@ -49,17 +49,21 @@ def as_labels(labels: ArrayLike, rows: int) -> Labels:
     return array
 
 
+def check_class_count(count: int) -> None:
+    if count > MAX_CLASSES:
+        raise InputError(
+            "labels",
+            f"labels has {count:,} classes, over the limit of {MAX_CLASSES:,}. "
+            "For a measured quantity, use regression.",
+        )
+
+
 def read_classes(labels: Labels, x: Floats) -> Classes:
     if labels.dtype.kind == "f" and not np.isfinite(labels).all():
         row = int(np.argmin(np.isfinite(labels)))
         raise InputError(f"labels/{row}", f"labels holds {labels[row]} in row {row}. Leave that row out.")
     names = np.unique(labels)
-    if len(names) > MAX_CLASSES:
-        raise InputError(
-            "labels",
-            f"labels has {len(names):,} classes, over the limit of {MAX_CLASSES:,}. "
-            "For a measured quantity, use regression.",
-        )
+    check_class_count(len(names))
     codes = np.searchsorted(names, labels)
     sizes = np.bincount(codes)
     lowest = np.full((x.shape[1], len(names)), np.inf)

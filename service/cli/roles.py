@@ -72,10 +72,13 @@ def worker(workers: int | None, threads: int | None, quick: bool, check: bool) -
     """Run a worker alone, on the Redis of PARZEN_REDIS_URL. It needs nothing else."""
     settings = _settings()
     if check:
-        from worker.store import Store
+        from worker.store import UNAVAILABLE, Store
         from worker.store.signals import THIS_HOST
 
-        sys.exit(0 if Store(settings).signals.workers(THIS_HOST) else "No worker is ready on this host.")
+        try:
+            sys.exit(0 if Store(settings).signals.workers(THIS_HOST) else "No worker is ready on this host.")
+        except UNAVAILABLE:
+            sys.exit("Redis is not answering.")
 
     from kde_core.work import CORES
     from worker.app import run_worker

@@ -3,12 +3,13 @@
 import re
 import shutil
 import socket
+import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from worker.settings import SetupError
+from worker.settings import SetupError, check_redis_version
 
 SOCKET = "redis.sock"
 LOG = "redis.log"
@@ -25,6 +26,7 @@ CONFIGURATION = {
     "save": "",
     "rdbcompression": "no",  # Measurements hardly compress.
     "maxmemory-policy": "noeviction",
+    "repl-diskless-sync-delay": "0",  # A backup starts at once.
     "logfile": LOG,
 }
 INSTALLERS = {
@@ -43,6 +45,9 @@ def redis_command() -> list[str]:
         raise SetupError(
             f"There is no redis-server or valkey-server on PATH. Set PARZEN_REDIS_URL, or run:\n  {line}"
         )
+    about = subprocess.run([program, "--version"], capture_output=True, text=True).stdout
+    if version := re.search(r"v=([\d.]+)", about):
+        check_redis_version(version[1])
     return [
         str(Path(program).absolute()),
         *(word for name, value in CONFIGURATION.items() for word in (f"--{name}", value)),

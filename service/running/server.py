@@ -1,5 +1,6 @@
 """The API under gunicorn."""
 
+import gc
 import logging
 import socket
 
@@ -17,6 +18,7 @@ class Server(BaseApplication):  # type: ignore[misc]
         self._backend: Backend = self._app.extensions["parzen"]
         self._descriptor = listener.detach()
         self._backend.store.check()
+        gc.freeze()  # Else the collector would stop a request now and then, to walk through every module.
         super().__init__()
 
     def load_config(self) -> None:

@@ -73,7 +73,7 @@ def supervise(settings: Settings, host: str, port: int, data_dir: Path | None, w
         if _await_readiness(url, children, signals, data_dir):
             where = "the Redis of PARZEN_REDIS_URL" if settings.redis_url else data_dir
             key = ' -H "Authorization: Bearer $PARZEN_API_KEY"' if settings.api_keys else ""
-            print(BANNER.format(url=url, where=where, key=key), flush=True)
+            print(BANNER.format(url=url, where=where, key=key), end="", flush=True)
         while not signals:
             for child in children:
                 child.restart_if_dead()

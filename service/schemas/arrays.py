@@ -12,6 +12,7 @@ import orjson
 from marshmallow import Schema, ValidationError, fields, post_load, validate
 
 from kde_core.arrays import Floats
+from kde_core.classification.labels import check_class_count
 from service.readers.limits import MAX_COLUMNS
 from service.schemas.fields import Describe, Described, Items, Whole, about
 from worker.problems import Document
@@ -123,8 +124,9 @@ class Labels(Described):
             place = next(place for place, label in enumerate(value) if type(label) not in alike)
             cause = f"{_shown(value[place])} does not fit. Labels are all text, all numbers or all booleans."
             raise ValidationError({place: [cause]})
+        distinct = set(value)
+        check_class_count(len(distinct))
         if alike == {str}:
-            distinct = set(value)
             if len(value) * max(map(len, distinct)) > MAX_LABEL_CHARACTERS:
                 raise ValidationError(
                     f"Rows times the longest label is over {MAX_LABEL_CHARACTERS:,}. Shorten the labels."
@@ -132,7 +134,7 @@ class Labels(Described):
             if any(label.endswith("\0") for label in distinct):  # NumPy would cut it off.
                 raise ValidationError("A label cannot end in a null character.")
         labels = np.array(value)
-        if labels.dtype.kind == "f" and set(labels.tolist()) != set(value):
+        if labels.dtype.kind == "f" and set(labels.tolist()) != distinct:
             raise ValidationError(
                 "Some of these numbers are too large to tell apart. Give the labels as text."
             )

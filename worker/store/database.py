@@ -15,14 +15,13 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from worker.problems import Document, ProblemError
-from worker.settings import Settings, SetupError
+from worker.settings import Settings, SetupError, check_redis_version
 from worker.store.parcels import CHUNK, Head, pack
 from worker.store.records import Order, Record, new_id
 
 R = TypeVar("R", bound=Record)
 
 FORMAT_VERSION = 1
-OLDEST_REDIS = 7  # The first whose scripts may write when memory is full.
 TIMEOUT_SECONDS = 2  # How long a frozen Redis can hold a request.
 CHUNKS_A_CALL = 4  # Each call costs a sync to disk, and holds up the other clients while it lasts.
 SCRIPT_FILES = (
@@ -44,29 +43,46 @@ class ParcelLostError(redis.ConnectionError):
     """Redis was away for so long that the first part of a parcel lapsed."""
 
 
-# Redis is down, frozen, or still loading its data.
+# Redis is down, frozen, busy, or still loading its data.
 UNAVAILABLE = (redis.ConnectionError, redis.TimeoutError)
+
+
+class Redis(redis.Redis):
+    def parse_response(self, *args: Any, **options: Any) -> Any:
+        """While a long script runs, Redis refuses all else. That passes, like an outage."""
+        try:
+            return super().parse_response(*args, **options)  # type: ignore[no-untyped-call]
+        except redis.ResponseError as error:
+            if str(error).startswith("BUSY "):
+                raise redis.BusyLoadingError(str(error)) from error
+            raise
 
 
 def key(*steps: str) -> str:
     return ":".join(("parzen", *steps))
 
 
-class Database:
-    def __init__(self, settings: Settings) -> None:
-        if not settings.redis_url.startswith(("redis://", "rediss://", "unix://")):
-            raise SetupError(
-                "Set PARZEN_REDIS_URL to a redis://, rediss:// or unix:// URL, or use `parzen serve`."
-            )
-        self.settings = settings
-        self.redis: Any = redis.Redis.from_url(
-            settings.redis_url,
+def _connect(url: str) -> redis.Redis:
+    try:
+        return Redis.from_url(
+            url,
             socket_timeout=TIMEOUT_SECONDS,
             socket_connect_timeout=TIMEOUT_SECONDS,
             max_connections=1000,  # More than there are threads.
             protocol=2,
             retry=Retry(NoBackoff(), 0),  # Whether a repeat is safe is for the caller to say.
         )
+    except ValueError:  # Its message may quote the password.
+        raise SetupError(
+            "Set PARZEN_REDIS_URL to a redis://, rediss:// or unix:// URL, with any signs in its password "
+            "percent-encoded, or use `parzen serve`."
+        ) from None
+
+
+class Database:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.redis: Any = _connect(settings.redis_url)
         self._number = str(self.redis.connection_pool.connection_kwargs.get("db", 0))
         lua = [(files(__package__) / "lua" / f"{name}.lua").read_text() for name in SCRIPT_FILES]
         # With allow-oom, running jobs commit and deletes work even when Redis is full.
@@ -88,10 +104,7 @@ class Database:
 
     def _check(self) -> None:
         info = self.redis.info()
-        if int(str(info["redis_version"]).split(".")[0]) < OLDEST_REDIS:
-            raise SetupError(
-                f"Redis {info['redis_version']} is too old. Parzen needs {OLDEST_REDIS}.0 or later."
-            )
+        check_redis_version(str(info["redis_version"]))
         if info["maxmemory"] and info["maxmemory_policy"] != "noeviction":
             raise SetupError(
                 "This Redis evicts keys, and would lose jobs. Set its maxmemory-policy to noeviction."

@@ -8,7 +8,7 @@ from kde_core.work import Cost
 from worker.allowance import Allowance
 from worker.problems import Document, ProblemError
 from worker.store.database import Database
-from worker.store.records import Calls, Job, Order, Queue, new_id, seal
+from worker.store.records import Calls, Job, Order, Queue, Status, seal
 
 QUICK_SECONDS = 0.05  # Jobs estimated at no more than this have a worker of their own.
 
@@ -80,8 +80,8 @@ class Jobs:
     def outcome(self, identifier: str) -> Document:
         return self._database.parcel("outcome", identifier)
 
-    def claim(self, queue: Queue) -> Claim | None:
-        token = new_id()
+    def claim(self, queue: Queue, token: str) -> Claim | None:
+        """The next job in line or, if this token has been used, the one that it holds."""
         job = self._database.call("claim", queue=queue, token=token)
         return Claim(Job.parse(job), token) if job else None
 
@@ -93,9 +93,11 @@ class Jobs:
         sealed = None if summary is None else seal(summary)
         return bool(self._database.call("commit", parcel=outcome, summary=sealed, **claim.proof))
 
-    def fail(self, claim: Claim, problem: ProblemError, *, retry: bool = False) -> None:
-        """End the job with a problem. With `retry`, only if it has no attempt left."""
-        self._database.call("fail", problem=seal(problem.document()), retry=retry, **claim.proof)
+    def fail(self, claim: Claim, problem: ProblemError, *, retry: bool = False) -> Status | None:
+        """End the job, with `retry` only on its last attempt. Returns its status, if the claim still held."""
+        sealed = seal(problem.document())
+        status: Status | None = self._database.call("fail", problem=sealed, retry=retry, **claim.proof)
+        return status
 
     def release(self, claim: Claim) -> None:
         self._database.call("release", **claim.proof)

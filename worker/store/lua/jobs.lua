@@ -137,12 +137,18 @@ local function next_in_line(queue)
   return id or first('help'), not id
 end
 
+local function leased_to(token)
+  local name = redis.call('ZSCAN', key('leases'), 0, 'MATCH', lease('*', token), 'COUNT', 1e6)[2][1]
+  return name and name:match('(.+):')
+end
+
 function operations.claim(arguments)
-  local id, helping = next_in_line(arguments.queue)
-  if not id then return nil end
-  local job = load('job', id)
+  local id, started = leased_to(arguments.token), true
+  if not id then id, started = next_in_line(arguments.queue) end
+  local job = id and load('job', id)
+  if not job then return nil end
   redis.call('ZADD', key('leases'), now + LEASE, lease(id, arguments.token))
-  if not helping then
+  if not started then
     redis.call('ZREM', key('lane', job.lane), id)
     if not job.started_at then measure('wait', job.kind, now - job.created_at) end
     job.token, job.attempts, job.started_at = arguments.token, job.attempts + 1, now
@@ -174,11 +180,9 @@ end
 
 function operations.fail(arguments)
   local job = held(arguments)
-  if job and arguments.retry then
-    retry(job, arguments.problem)
-  elseif job then
-    finish(job, 'failed', arguments.problem)
-  end
+  if not job then return nil end
+  if arguments.retry then retry(job, arguments.problem) else finish(job, 'failed', arguments.problem) end
+  return job.status
 end
 
 -- The worker is leaving, or has done its share. That is no fault of the job, so it costs no attempt.

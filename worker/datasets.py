@@ -35,6 +35,11 @@ class Column:
     max: float | None = None
     problem: str | None = None
 
+    @property
+    def title(self) -> str:
+        """What a figure calls it: "CD3 (FITC-A)"."""
+        return f"{self.label} ({self.name})" if self.label and self.label != self.name else self.name
+
 
 @dataclass(frozen=True)
 class Spillover:

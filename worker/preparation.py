@@ -67,7 +67,7 @@ def prepare(request: Request, find: Find) -> Prepared:
     return Prepared(
         arguments,
         data.axes,
-        data.fields[response][0].name if response else "",
+        data.fields[response][0].title if response else "",
         rows,
         tuple(dict.fromkeys(warnings)),
         data.dataset.sha256 or _digest(request),

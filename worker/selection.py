@@ -59,7 +59,7 @@ class Selection:
 
     @property
     def axes(self) -> tuple[Axis, ...]:
-        return tuple(Axis(c.name, self.transforms.get(c), c.type == "date") for c in self.fields["x"])
+        return tuple(Axis(c.title, self.transforms.get(c), c.type == "date") for c in self.fields["x"])
 
     def placeholders(self) -> dict[str, Array]:
         """Arrays that take no memory, of the shapes that `read` gives if it loses no row."""

@@ -12,6 +12,7 @@ from matplotlib.image import imread
 
 from kde_core import Grid, InputError
 from tests.worker.outcomes import ARCSINH, LOG10, LOGICLE, SHAPES, example, outcome_of
+from worker.datasets import Column
 from worker.plots import render, render_batch, ticks
 from worker.plots.curves import Curve
 from worker.transforms import Axis, forward
@@ -107,6 +108,19 @@ def test_a_long_tail_is_cut_unless_the_grid_was_given():
     for grid in (None, Grid(0, 100)):
         words = " ".join(texts(render(outcome_of("density", x=x, grid=grid), "svg")))
         assert ("tails cut" in words) == (grid is None)
+
+
+def test_a_grid_that_shows_a_part_gets_no_contours_of_its_own():
+    x = np.random.default_rng(0).normal(size=(200, 2))
+    for grid in (None, Grid(-0.2, 9)):
+        assert ("50%" in texts(render(outcome_of("density", x=x, grid=grid), "svg"))) == (grid is None)
+
+
+def test_a_channel_is_titled_with_its_label():
+    assert [Column("FITC-A", label).title for label in ("CD3", "FITC-A", None)] == [
+        "CD3 (FITC-A)",
+        *["FITC-A"] * 2,
+    ]
 
 
 def test_a_batch_refuses_what_cannot_share_axes():

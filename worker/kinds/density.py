@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 estimate = estimate_density
+
+ROOM_FOR_SHARE, ROOM_FOR_THRESHOLD = 0.075, 0.03  # The share of the axis that a region needs for each text.
 
 
 def sketch(arguments: Mapping[str, Any], result: Density) -> dict[str, Any]:
@@ -53,7 +56,7 @@ def summary(outcome: Outcome) -> tables.Row:
         cells["peaks"] = len(result["peaks"])
         cells |= tables.numbered("peak", (peak["location"] for peak in result["peaks"]))
     regions = result.get("regions", [])
-    cells |= tables.numbered("threshold", (region["low"] for region in regions[1:]))
+    cells |= tables.numbered("threshold", _thresholds(result))
     cells |= tables.numbered("count", (region["count"] for region in regions))
     cells |= tables.numbered("share", (region["share"] for region in regions))
     cells |= tables.numbered("quantile", map(float, result.get("quantiles", ())))
@@ -105,15 +108,15 @@ def _mark_populations(panel: Axes, result: dict[str, Any], axis: Axis) -> None:
     locations, heights = ([peak[name] for peak in peaks] for name in ("location", "density"))
     panel.plot(locations, heights, "o", color=style.ACCENT, markersize=4)
     across = panel.get_xaxis_transform()
-    panel.vlines(_thresholds(result), 0, 1, transform=across, color=style.INK, lw=0.7, ls=(0, (4, 3)))
-    for region in result["regions"] if _thresholds(result) else ():
-        low = left if region is result["regions"][0] else region["low"]
-        high = right if region is result["regions"][-1] else region["high"]
-        room = (min(high, right) - max(low, left)) / (right - left)
-        if room > 0.075:
-            middle = (max(low, left) + min(high, right)) / 2
-            panel.text(middle, 0.985, style.percent(region["share"]), transform=across, ha="center", va="top")
-        if room > 0.03 and low > left:
+    thresholds = _thresholds(result)
+    panel.vlines(thresholds, 0, 1, transform=across, color=style.INK, lw=0.7, ls=style.DASHES[0])
+    edges = np.clip([left, *thresholds, right], left, right).tolist()
+    for region, (low, high) in zip(result["regions"] if thresholds else (), pairwise(edges), strict=False):
+        room = (high - low) / (right - left)
+        if room > ROOM_FOR_SHARE:
+            share = style.percent(region["share"])
+            panel.text((low + high) / 2, 0.985, share, transform=across, ha="center", va="top")
+        if room > ROOM_FOR_THRESHOLD and low > left:
             value = ticks.position_text(low, axis, right - left)
             where: dict[str, Any] = {"xycoords": across, "xytext": (3, 0), "textcoords": "offset points"}
             panel.annotate(value, (low, 0.92), **where, rotation=90, va="top", size="small")
@@ -127,11 +130,17 @@ def _plot_plane(panel: Axes, outcome: Outcome) -> None:
     else:
         density = _marginal(result)
         planes.draw_cloud(panel, outcome, density, "Density")
-        first_two = tuple(result["axes"][:2])
-        contours = result.get("contours") or as_plain(find_contours(first_two, density, DEFAULT_SHARES))
+        contours = result.get("contours", [])
+        if not contours and _shows_all(result):
+            contours = as_plain(find_contours(tuple(result["axes"][:2]), density, DEFAULT_SHARES))
         note = f"marginal of {len(outcome.axes)} axes" if len(outcome.axes) > 2 else ""
     planes.draw_contours(panel, contours)
     style.caption(panel, result, note)
+
+
+def _shows_all(result: dict[str, Any]) -> bool:
+    """Whether the grid holds and resolves the estimate, so that its contours would be true."""
+    return result["mass_outside"] < 0.01 and all(each["code"] != "coarse_grid" for each in result["warnings"])
 
 
 def _marginal(result: dict[str, Any]) -> Any:

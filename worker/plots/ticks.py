@@ -95,7 +95,7 @@ def _round_values(axis: Axis, low: float, high: float) -> tuple[Floats, Floats]:
 
     for steps in ((1,), (1, 2, 5)):
         if len(major := spaced(multiples(*steps), LABEL_GAP)) >= 3:
-            finer = multiples(*range(1, 10)) if len(decades) <= 13 else multiples(1)
+            finer = multiples(*range(1, 10)) if len(decades) <= 13 else np.empty(0)
             return major, spaced(finer[np.abs(finer) >= np.abs(major[major != 0]).min() / 10], 0.0)
     return spaced(np.asarray(MaxNLocator(7, steps=(1, 2, 5, 10)).tick_values(*ends)), LABEL_GAP), np.empty(0)
 

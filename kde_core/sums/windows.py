@@ -8,14 +8,16 @@ for.
 
 import math
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 from numpy.polynomial import Polynomial
 
 from kde_core import work
 from kde_core.arrays import Floats, Integers
+from kde_core.inputs import extent
 from kde_core.kernels import Kernel
-from kde_core.sums.cells import first_reaching, tree_of_cells
+from kde_core.sums.cells import MOST_EDGES, first_reaching, tree_of_cells
 from kde_core.sums.compiler import compiled
 from kde_core.sums.moment_tree import (
     ROUNDING,
@@ -40,8 +42,8 @@ from kde_core.sums.problem import KernelSum
 LONGEST_SLIDE = 512  # Queries, before roundings that have piled up are dropped.
 FARTHEST_SLIDE = 0.25  # Radii.
 ROWS_A_QUERY = 16  # A query costs as much as this many rows.
-ROWS_A_CELL_QUERY = 32  # With this many rows for each query, cells are cheaper than a sort ...
-MOST_CELL_QUERIES = 16384  # ... as long as they fit in a cache.
+ROWS_A_CELL_QUERY = 32  # With this many rows for each query, cells are cheaper than a sort.
+MOST_POWERS_WHOLE = 7  # Higher powers would lose digits across a whole window.
 
 
 def seconds(problem: KernelSum) -> float:
@@ -67,19 +69,16 @@ def evaluate(problem: KernelSum) -> tuple[Floats, Floats]:
         radii *= problem.query_scales[order]
     with work.stage(len(problem.x) / (len(problem.x) + ROWS_A_QUERY * len(queries))):
         if _by_cells(problem):
-            edges = np.unique(first_reaching(queries, _edge_offsets(radii, problem.kernel)))
-            tree = tree_of_cells(problem.x[:, 0], problem.weights, edges, powers)
+            tree = tree_of_cells(problem, _cell_edges(problem, queries, radii), powers)
         else:
             tree = tree_of_rows(*sorted_rows(problem), powers)
     sums = np.zeros((len(queries), problem.channels + 1, problem.terms))
 
     def slide(start: int, stop: int) -> None:
         at, reach = queries[start:stop], radii[start:stop]
-        first, middle, last = (
-            positions(tree.starts, at, offsets) for offsets in _edge_offsets(reach, problem.kernel)
-        )
-        _slide(tree, first, middle, at, reach, -1.0, polynomial, sums[start:stop])
-        _slide(tree, middle, last, at, reach, 1.0, polynomial, sums[start:stop])
+        edges = [positions(tree.starts, at, offsets) for offsets in _edge_offsets(problem, reach)]
+        for (firsts, lasts), side in zip(pairwise(edges), (0.0,) if len(edges) == 2 else (-1.0, 1.0), strict=True):
+            _slide(tree, firsts, lasts, at, reach, side, polynomial, sums[start:stop])
 
     work.in_pieces(len(sums), ROWS_A_QUERY * sums[..., 0].size * powers * SECONDS_A_MOMENT, slide)
     sums = restored(sums, order)
@@ -96,17 +95,25 @@ def _from_edge(kernel: Kernel) -> Floats:
 
 def _by_cells(problem: KernelSum) -> bool:
     """Whether to spare the sort. Monomials of rows in a clump are accurate only about one of those rows."""
-    few = len(problem.queries) <= min(len(problem.x) // ROWS_A_CELL_QUERY, MOST_CELL_QUERIES)
+    few = len(problem.queries) <= min(len(problem.x) // ROWS_A_CELL_QUERY, MOST_EDGES // 4)
     return few and not (problem.degree and is_ascending(problem.x[:, 0]))
 
 
-def _edge_offsets(radii: Floats, kernel: Kernel) -> Floats:
-    """The least x - q of a row in the window, in its right half, and beyond it."""
-    if kernel.order == 0:
-        return np.array([-radii, np.zeros_like(radii), just_above(radii)])
-    return np.array(
-        [just_above(-radii), np.zeros_like(radii), radii]
-    )  # A row on the edge would add only error.
+def _cell_edges(problem: KernelSum, queries: Floats, radii: Floats) -> Floats:
+    """All edges, the outer ones drawn in to the rows: a cell's error grows with its width."""
+    edges = first_reaching(queries, _edge_offsets(problem, radii))
+    low, high = problem.extent or extent(problem.x)
+    return np.unique(np.append(edges.clip(low, just_above(high)), [low, just_above(high)]))
+
+
+def _edge_offsets(problem: KernelSum, radii: Floats) -> Floats:
+    """The least x - q of a row in the window, in its right half if the halves are summed apart, and beyond it."""
+    kernel = problem.kernel
+    # Where the kernel ends at 0, a row on the edge would add only error.
+    first, beyond = (just_above(-radii), radii) if kernel.order else (-radii, just_above(radii))
+    if kernel.power == 2 and len(_from_edge(kernel)) + problem.degree <= MOST_POWERS_WHOLE:
+        return np.array([first, beyond])
+    return np.array([first, np.zeros_like(radii), beyond])
 
 
 @compiled
@@ -120,7 +127,10 @@ def _slide(
     polynomial: Floats,
     sums: Floats,
 ) -> None:
-    """Add to sums[query, lane, power] the half of each window that holds the items from first up to last."""
+    """Add to sums[query, lane, power] the items from first up to last, on the given `side` of each query.
+
+    An even kernel is one polynomial across its window, and takes both sides at once as `side` 0.
+    """
     lanes, powers = tree.moments.shape[1:]
     table, scratch = np.empty((lanes, powers)), np.empty(powers)
     kernel, kernel_size = np.empty(len(polynomial)), np.empty(len(polynomial))
@@ -151,7 +161,8 @@ def _slide(
 
         # The kernel as a polynomial in t, where u = offset + stretch t.
         offset, stretch = (centre - query) / radius, unit / radius
-        depth = (radius - side * (centre - query)) / radius
+        towards = side or math.copysign(1.0, offset)
+        depth = (radius - towards * (centre - query)) / radius
         for k in range(len(kernel)):
             kernel[k], kernel_size[k] = polynomial[k], abs(polynomial[k])
         scale = 1.0
@@ -161,7 +172,7 @@ def _slide(
                 value, size = kernel[k] + depth * value, kernel_size[k] + abs(depth) * size
                 kernel[k], kernel_size[k] = value, size
             kernel[done], kernel_size[done] = value * scale, (abs(value) + size / 16) * abs(scale)
-            scale *= -side * stretch
+            scale *= -towards * stretch
 
         count = sums.shape[2]
         for lane in range(lanes):

@@ -146,10 +146,10 @@ class Sample:
         return self.total if self.weights is None else self.total**2 / float(np.square(self.weights).sum())
 
 
-def read_sample(x: Numbers, weights: Numbers | None = None) -> Sample:
+def read_sample(x: Numbers, weights: Numbers | None = None, field: str = "x") -> Sample:
     """Check the values of `as_rows` and `as_weights`, and leave out the rows of weight 0."""
     rows = _plain(x)
-    low, high = _finite_extent("x", rows)
+    low, high = _finite_extent(field, rows)
     if weights is None:
         return Sample(rows, None, low, high)
     shares = _plain(weights)

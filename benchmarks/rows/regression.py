@@ -37,7 +37,7 @@ def local_linear() -> Contest:
     exact = [_line_at(x - q, y, np.exp(-0.5 * ((x - q) / bandwidth) ** 2)) for q in points[some]]
 
     # statsmodels takes the points one at a time, so a sample of them is timed and scaled up.
-    sample = timed(lambda: KernelReg(y, x, "c", "ll", bw=[bandwidth]).fit(points[some])[0], warm=False)
+    sample = timed(lambda: KernelReg(y, x, "c", "ll", bw=[bandwidth], rng=0).fit(points[some])[0], warm=False)
     spread_out = np.full(len(points), np.nan)
     spread_out[some] = sample.result
     statsmodels = Run(sample.seconds * len(points) / len(exact), spread_out)
@@ -66,7 +66,7 @@ def robust_lowess() -> Contest:
     return Contest(
         ours=Run(ours.seconds, ours.result[order]),
         peers=[
-            Peer("fastlowess", timed(lambda: peer.fit(x, y).y, warm=False), target=30),
+            Peer("fastlowess", timed(lambda: peer.fit(x[order], y[order]).y, warm=False), target=30),
             Peer(
                 "R lowess",
                 timed_in_r(f"lowess(x, y, f={span}, iter={passes}, delta=0)$y", x=x, y=y),

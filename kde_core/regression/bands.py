@@ -11,7 +11,7 @@ from kde_core.regression.fits import held_out_residuals
 from kde_core.regression.rows import Rows
 from kde_core.regression.smoother import Fit, Smoother
 
-# The local quadratic in the same window is free of a lower degree's bias (Calonico, Cattaneo and Farrell, 2018).
+# The local quadratic in the same window is free of a lower degree's bias (Calonico and others, 2018).
 DEGREE = 2
 MOST_FREEDOM = 1e6
 
@@ -20,9 +20,9 @@ def with_noise(rows: Rows, smoother: Smoother, inflation: float) -> Rows:
     """The rows, each with its variance estimated by its squared held-out residual."""
     with work.stage(0.5):
         noise = inflation * np.square(held_out_residuals(rows, smoother))
-    # A row that its neighbours say little about is no noisier than the rest.
+    # A row with no other in its window is taken to be as noisy as the rest.
     known = np.isfinite(noise)
-    return replace(rows, noise=np.where(known, noise, np.mean(noise[known]) if known.any() else 1.0))
+    return replace(rows, noise=np.where(known, noise, np.mean(noise[known]) if known.any() else np.nan))
 
 
 def interval(centre: Floats, variance: Floats, freedom: Floats, mean: Floats, confidence: float) -> Band:

@@ -22,7 +22,6 @@ from kde_core.inputs import (
     as_share,
     as_weights,
     read_sample,
-    read_values,
 )
 from kde_core.kernels import KernelName
 from kde_core.problems import Notice
@@ -45,10 +44,10 @@ GRID_STEPS_A_QUARTILE_RANGE = 16
 
 @dataclass(frozen=True)
 class Regression:
-    """`mean` and the predictive `variance` at each point; `slope` has a last axis if there are several predictors.
+    """`mean` and the predictive `variance` at each point.
 
-    One of `bandwidth`, `span` and `k` is the window. If it was chosen, `scores` is the leave-one-out mean
-    squared error of each of the `candidates`.
+    With several predictors, `slope` has a last axis for them. One of `bandwidth`, `span` and `k` is the
+    window. If it was chosen, `scores` is the leave-one-out mean squared error of each of the `candidates`.
     """
 
     n: int
@@ -120,15 +119,16 @@ def regress(
     outputs = 2 + 2 * ("band" in extras) + dims * (("slope" in extras) + (not target.on_grid))
     work.declare(plan.seconds(count, dims, target.count, request), target.count * outputs)
 
-    sample, responses = read_sample(given_x, given_weights), read_values("y", given_y)
-    rows = Rows.of(sample, responses if sample.kept is None else responses[sample.kept])
+    sample = read_sample(given_x, given_weights)
+    rows = Rows.of(sample, read_sample(given_y[:, None], field="y"))
     queries = target.queries(sample, step=_grid_step(sample, target))
     estimate = plan.run(rows, queries, request)
 
     if y_bandwidth is None:
         assert estimate.residuals is not None
         y_bandwidth = rows.scale * _normal_rule(estimate.residuals, rows.in_order.weights, sample.effective_n)
-    return _in_units_of_y(estimate, rows, queries, y_bandwidth, span, _coverage(sample, target, queries))
+    notes = (*_coverage(sample, target, queries), *_missing_band(estimate))
+    return _in_units_of_y(estimate, rows, queries, y_bandwidth, span, notes)
 
 
 def _in_units_of_y(
@@ -190,9 +190,16 @@ def _coverage(sample: Sample, target: Target, queries: Queries) -> tuple[Notice,
         low, high = np.array([axis[[0, -1]] for axis in queries.axes]).T
         if (low > sample.low).any() or (high < sample.high).any():
             left_out = np.count_nonzero(~_inside(sample.x, low, high))
-            message = f"The grid covers the bulk of x. {left_out:,} rows lie beyond it; set its min and max to see them."
+            message = f"{left_out:,} rows of x lie far out, beyond the grid. Set its ends to take them in."
             notes.append(Notice("rows_outside_grid", message))
     return tuple(notes)
+
+
+def _missing_band(estimate: Estimate) -> tuple[Notice, ...]:
+    if estimate.band is None or not (count := np.count_nonzero(np.isnan(estimate.band.lower))):
+        return ()
+    message = f"At {count:,} of the points the window holds too few rows for a band. Widen it to get one."
+    return (Notice("no_band", message),)
 
 
 def _inside(points: Floats, low: Floats, high: Floats) -> Flags:

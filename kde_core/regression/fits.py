@@ -53,7 +53,9 @@ def held_out_residuals(rows: Rows, smoother: Smoother) -> Floats:
         residuals /= np.subtract(1, leverage, out=leverage)
     if len(dominant):
         queries = Queries(rows.x[dominant])
-        refit, _ = fit_stably(rows, smoother, queries, window_radii(rows, smoother, queries), dominant)
+        with work.stage(0.3):
+            radii = window_radii(rows, smoother, queries)
+        refit, _ = fit_stably(rows, smoother, queries, radii, dominant)
         residuals[dominant] = rows.z[dominant] - refit.mean
     return residuals
 
@@ -70,6 +72,8 @@ def _worth_interpolating(rows: Rows, smoother: Smoother, points: int) -> bool:
 def _interpolated(rows: Rows, smoother: Smoother, x: Floats) -> Floats:
     """The table of the fit at ascending, distinct x."""
     starts, stops = _crowded_runs(x, WIDEST_RUN * float(smoother.bandwidth[0]))
+    if not len(starts):
+        return fit_each(rows, smoother, Queries(x[:, None])).table
     lows, widths = x[starts, None], x[stops - 1, None] - x[starts, None]
     nodes = lows + widths * (chebyshev.chebpts2(NODES) + 1) / 2
     scattered = _within(np.append(0, stops), np.append(starts, len(x)))
@@ -87,7 +91,8 @@ def _interpolated(rows: Rows, smoother: Smoother, x: Floats) -> Floats:
         for terms, out in outputs:
             evaluate_series(x, starts[first:last], stops[first:last], terms[first:last], out)
 
-    work.in_pieces(len(starts), 3e-9 * len(x) * len(outputs), evaluate)
+    with work.stage(0.5):
+        work.in_pieces(len(starts), 3e-9 * len(x) * len(outputs), evaluate)
     sizes = np.maximum(np.abs(series[:, :1]), 1.0)
     rough = ~(np.abs(series[:, -2:]) <= CONVERGED * sizes).all(axis=(1, 2))
     if len(redone := _within(starts[rough], stops[rough])):

@@ -71,16 +71,14 @@ def _from_sums(
         errors[:, 0] += EPSILON * np.min(rows.channels[0], where=rows.channels[0] > 0, initial=1.0)
     squares = np.empty((len(sums), 0, 0))
     if rows.noise is not None:
-        squares = _squared_sums(replace(problem, weights=rows.noise_channels), log_scales)
+        with work.stage(0.9):
+            squares = _squared_sums(replace(problem, weights=rows.noise_channels), log_scales)
 
     fit, trusted = Fit(smoother.empty_table(len(sums))), np.empty(len(sums), bool)
     pairs = products(rows.dims, smoother.degree)
     needed = len(pairs) if rows.dims == 1 or smoother.with_slopes else 1
-    work.in_pieces(
-        len(sums),
-        2e-9 * len(sums) * (len(pairs) + 1) ** 3,
-        lambda start, stop: solve_sums(sums, errors, squares, pairs, needed, start, stop, fit.table, trusted),
-    )
+    solve = partial(solve_sums, sums, errors, squares, pairs, needed, table=fit.table, trusted=trusted)
+    work.in_pieces(len(sums), 2e-9 * len(sums) * (len(pairs) + 1) ** 3, solve)
     if log_scales.any():
         with np.errstate(over="ignore", invalid="ignore"):
             fit.influence[:] *= np.exp(-log_scales)
@@ -94,7 +92,7 @@ def _squared_sums(problem: KernelSum, log_scales: Floats) -> Floats:
     """The sums under the kernel's square, scaled as the squares of sums with these `log_scales` are."""
     kernel, stretch = problem.kernel.squared()
     sums, own_scales = paths.scaled_sums(
-        replace(problem, kernel=kernel, bandwidth=problem.bandwidth * stretch), tolerance=1e-9
+        replace(problem, kernel=kernel, bandwidth=problem.bandwidth * stretch), tolerance=1e-8
     )
     sums *= np.exp(np.minimum(own_scales - 2 * log_scales, 700))[:, None, None]
     sums *= [stretch ** len(axes) for axes in monomials(problem.dims, problem.degree)]

@@ -38,7 +38,7 @@ class LocalPlan:
         def fitting(count: int, degree: int) -> float:
             sums = paths.rough_seconds(rows, count, dims, self.kernel, 2 * math.comb(dims + 2 * degree, dims))
             if dims == 1 and self.kernel.gaussian:
-                return min(sums, 3e-4 + SECONDS_TO_INTERPOLATE * rows + 1e-7 * count * (count != rows))
+                return min(sums, 2e-3 + SECONDS_TO_INTERPOLATE * (rows + count))
             k = self._neighbours(rows) if dims > 1 else None
             return sums + (neighbours.rough_seconds(rows, count, dims, k) if k else 0.0)
 

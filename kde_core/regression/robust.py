@@ -16,7 +16,7 @@ ROUNDING = 1e-11  # A median residual under this share of the mean size of z cou
 
 
 def robustness(rows: Rows, smoother: Smoother, iterations: int) -> Floats | None:
-    """Each row's bisquare weight (1 - (r / (6 median|r|))^2)^2 after the passes; None if the first fit is exact."""
+    """Each row's weight (1 - (r / (6 median|r|))^2)^2 after the passes; None if none was made."""
     weights, residuals = None, np.zeros(1)
     for done in range(iterations):
         with work.stage(1 / (iterations - done)):

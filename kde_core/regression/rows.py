@@ -1,7 +1,7 @@
 """The rows of a regression, in the forms that its steps need, each built when first asked for."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -32,11 +32,16 @@ class Rows:
     noise: Floats | None = None
 
     @classmethod
-    def of(cls, sample: Sample, y: Floats) -> "Rows":
+    def of(cls, sample: Sample, responses: Sample) -> "Rows":
+        """From the x that count, and the y of all rows."""
+        y, scale = responses.x[:, 0], float(responses.high[0] - responses.low[0])
+        if sample.kept is not None:
+            y = y[sample.kept]
+            scale = float(np.ptp(y))
         # A median, so that an outlier does not push every other z far from 0.
         some = np.sort(y[:: len(y) // CENTRE_ROWS + 1])
-        centre, scale = float(some[len(some) // 2]), float(np.ptp(y)) or 1.0
-        return cls(sample.x, (sample.low, sample.high), y, centre, scale, sample.weights)
+        centre = float(some[len(some) // 2])
+        return cls(sample.x, (sample.low, sample.high), y, centre, scale or 1.0, sample.weights)
 
     @property
     def dims(self) -> int:
@@ -50,13 +55,9 @@ class Rows:
     def channels(self) -> Floats:
         """w, w z and w z^2, as shape (3, n)."""
         channels, weights = np.empty((3, len(self.y))), np.empty(0) if self.weights is None else self.weights
-        work.in_pieces(
-            len(self.y),
-            3e-9 * len(self.y),
-            lambda start, stop: fill_channels(
-                self.y, weights, self.centre, self.scale, start, stop, channels
-            ),
-        )
+        fill = partial(fill_channels, self.y, weights, self.centre, self.scale, out=channels)
+        with work.stage(0):
+            work.in_pieces(len(self.y), 3e-9 * len(self.y), fill)
         return channels
 
     @cached_property

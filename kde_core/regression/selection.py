@@ -23,7 +23,7 @@ ISOLATION = 5.0  # Spreads of x from the next row, beyond which a row is not sco
 
 
 def choose_bandwidth(rows: Rows, smoother: Smoother) -> tuple[Floats, Choice]:
-    """Search over one factor on every axis's spread. Candidates are reported for the first axis that varies."""
+    """Search over one factor on every axis's spread. Candidates are those of the first axis that varies."""
     columns = [Column.of(axis) if index else Column(axis.copy()) for index, axis in enumerate(rows.x.T)]
     spreads = np.array([min(column.sd, column.iqr / 1.349) or column.sd for column in columns])
     if not spreads.any():
@@ -34,7 +34,7 @@ def choose_bandwidth(rows: Rows, smoother: Smoother) -> tuple[Floats, Choice]:
     shape = spreads / spreads[varies][0]
     scored = _scored(rows, columns, spreads)
     weights = rows.weights if scored.all() else rows.channels[0] * scored
-    # Under a kernel that ends, a row may have no other in its window. It is then predicted by the mean of all.
+    # A compact window may hold no other row. The prediction is then the mean of all.
     level = np.average(rows.z, weights=rows.weights)
 
     def loss(width: float) -> float:
@@ -56,8 +56,8 @@ def choose_bandwidth(rows: Rows, smoother: Smoother) -> tuple[Floats, Choice]:
     warnings = curve.edge_warnings()
     if not scored.all():
         message = (
-            f"Rows far from all others ({np.count_nonzero(~scored):,} of them) count in the fit, but were not "
-            "scored in the choice of its bandwidth, since no window predicts them."
+            f"Rows far from all others ({np.count_nonzero(~scored):,} of them) count in the fit, but were "
+            "not scored in the choice of its bandwidth, since no window predicts them."
         )
         warnings += (Notice("isolated_rows", message),)
     reported = np.maximum(curve.candidates, floors[varies][0])

@@ -1,5 +1,6 @@
-"""Rows with the same x, merged into one. A least-squares fit cannot tell the difference, and ties then cost nothing."""
+"""Rows with the same x, merged into one. Least squares cannot tell, and ties then cost nothing."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -7,6 +8,10 @@ import numpy as np
 
 from kde_core.arrays import Floats, Integers
 from kde_core.sums.line_neighbours import nearest_on_line
+
+Finder = Callable[[Floats, int], Integers]  # From queries (m, d) and a count to sites (m, count).
+
+FAR = 1e100  # Its square does not overflow.
 
 
 @dataclass(frozen=True)
@@ -43,18 +48,21 @@ class WeightedSites:
         size = np.array([np.ptp(axis) or 1.0 for axis in points.T])
         return cls(points, totals, responses, float(totals.sum()), size)
 
-    def nearest(self, queries: Floats, bandwidth: Floats, count: int) -> Integers:
-        """The `count` sites nearest to each query, nearest first, each axis measured in its bandwidth."""
+    def finder(self, bandwidth: Floats) -> Finder:
+        """Finds the nearest sites to each query, nearest first, each axis measured in its bandwidth."""
         if len(bandwidth) == 1:
-            x, at = self.points[:, 0], queries[:, 0]
-            return nearest_on_line(x, at, np.searchsorted(x, at), count)
+            x = self.points[:, 0]
+            return lambda at, count: nearest_on_line(x, at[:, 0], np.searchsorted(x, at[:, 0]), count)
         from scipy.spatial import KDTree
 
         # The candidates of a search differ in size, but mostly not in shape, and so share a tree.
-        shape = (bandwidth / bandwidth.max()).astype(np.float32)
-        origin, unit = self.points[len(self.points) // 2], shape * np.max(self.size / shape)
+        logs = np.log(bandwidth) - np.log(self.size)
+        shape = np.minimum(logs - logs.min(), np.log(FAR)).round(6)
+        origin, stretch = self.points[len(self.points) // 2], np.exp(-shape) / self.size
         if (key := shape.tobytes()) not in self._trees:
             self._trees.clear()
-            self._trees[key] = KDTree((self.points - origin) / unit, balanced_tree=False)
-        found: Integers = self._trees[key].query((queries - origin) / unit, k=count)[1]
-        return found.reshape(len(queries), count)
+            self._trees[key] = KDTree((self.points - origin) * stretch, balanced_tree=False)
+        tree = self._trees[key]
+        return lambda at, count: tree.query(((at - origin) * stretch).clip(-FAR, FAR), count)[1].reshape(
+            -1, count
+        )

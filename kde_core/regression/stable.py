@@ -11,6 +11,7 @@ import numpy as np
 
 from kde_core import work
 from kde_core.arrays import Flags, Floats, Integers
+from kde_core.kernels import Kernel
 from kde_core.regression.rows import Rows
 from kde_core.regression.sites import WeightedSites
 from kde_core.regression.smoother import Fit, Smoother, factors
@@ -23,6 +24,7 @@ UNDERFLOW = 690.0  # A row whose log weight is this far below the nearest's is n
 EDGE = 4e-15  # A row this close to the edge of a span, in radii for each axis, is on it.
 NEGLIGIBLE = 1e-18  # Against the least pivot, all the weight that may be left out.
 SECONDS_A_ROW = 5e-8
+TINY = float(np.finfo(float).tiny)
 
 
 def fit_stably(
@@ -37,82 +39,85 @@ def fit_stably(
 
     With `left_out`, the queries are the x of those rows, and each fit does without its own.
     """
-    points = queries.points
-    sites = rows.in_order.sites
-    fit, pending = Fit(smoother.empty_table(len(points))), np.arange(len(points))
-    own = None if left_out is None else rows.channels[:2, left_out]
+    points, sites = queries.points, rows.in_order.sites
+    fit, find = Fit(smoother.empty_table(len(points))), sites.finder(smoother.bandwidth)
+    settled, scales = np.zeros(len(points), bool), np.ones(len(points)) if radii is None else radii
 
-    def attempt(pending: Integers, count: int, start: int, stop: int) -> Integers:
+    def attempt(pending: Integers, count: int, start: int, stop: int) -> None:
         chosen = pending[start:stop]
-        reach, without = None if radii is None else radii[chosen], None if own is None else own[:, chosen]
+        at, own = points[chosen], None if left_out is None else rows.channels[:2, left_out[chosen]]
+        widths = np.maximum(np.outer(scales[chosen], smoother.bandwidth), TINY)
         with np.errstate(all="ignore"):
-            fit.table[:, chosen], settled = _fit_nearest(
-                sites, smoother, points[chosen], reach, without, count
+            fit.table[:, chosen], settled[chosen] = _fit_nearest(
+                sites, find(at, count), smoother, at[:, None], widths[:, None], own
             )
-        return chosen[~settled]
 
-    count = FIRST_COUNT
-    while len(pending) and count <= most:
-        count = min(count, len(sites.points))
+    count = min(FIRST_COUNT, len(sites.points))
+    while len(pending := np.flatnonzero(~settled)) and count <= most:
         seconds = SECONDS_A_ROW * rows.dims**2 * count * len(pending)
         with work.stage(0.2):
-            pending = np.concatenate(work.in_pieces(len(pending), seconds, partial(attempt, pending, count)))
-        count *= GROWTH
-    settled = np.ones(len(points), bool)
-    settled[pending] = False
+            work.in_pieces(len(pending), seconds, partial(attempt, pending, count))
+        # A span ends at a known row, so past the first few there is no need to feel for its end.
+        span_end = (smoother.neighbours or 0) + 1
+        count = min(
+            span_end if GROWTH * FIRST_COUNT <= count < span_end else count * GROWTH, len(sites.points)
+        )
     return fit, settled
 
 
 def _fit_nearest(
     sites: WeightedSites,
+    nearest: Integers,
     smoother: Smoother,
-    points: Floats,
-    radii: Floats | None,
+    at: Floats,
+    widths: Floats,
     own: Floats | None,
-    count: int,
 ) -> tuple[Floats, Flags]:
-    """The table of fits to the `count` nearest sites, and where farther ones would change nothing."""
-    nearest = sites.nearest(points, smoother.bandwidth, count)
+    """The table of fits to the `nearest` sites (m, count), and where farther ones would change nothing.
+
+    `at` and `widths` are (m, 1, d). `own` holds the w and w z to take from each query's nearest site.
+    """
     x, weights, responses = (
-        sites.points.take(nearest, axis=0),
-        sites.weights[nearest],
-        sites.responses.take(nearest, axis=0),
+        part.take(nearest, axis=0) for part in (sites.points, sites.weights, sites.responses)
     )
-    origin = x[:, :1]
+    origin, count = x[:, :1], nearest.shape[1]
     if own is not None:
         responses[:, 0, 0] = (weights[:, 0] * responses[:, 0, 0] - own[1]) / (weights[:, 0] - own[0])
         weights[:, 0] -= own[0]
         origin = np.where(weights[:, :1, None] > 0, origin, x[:, min(1, count - 1), None])
+    offsets, target, unit = x - origin, at - origin, np.minimum(widths, sites.size)
+    if smoother.kernel.compact:
+        profile = _compact_profile(smoother, (x - at) / widths)
+    else:
+        profile = _relative_profile(smoother.kernel, offsets / widths, target / widths)
 
-    widths = smoother.bandwidth * np.ones((len(points), 1, 1))
-    if radii is not None:
-        widths *= np.maximum(radii, np.finfo(float).tiny)[:, None, None]
-    offsets, target = x - origin, points[:, None] - origin
-    profile = _profile(smoother, (x - points[:, None]) / widths, offsets / widths, target / widths)
-
-    unit = np.minimum(widths, sites.size)
     offsets /= unit
-    fit, terms = Fit(smoother.empty_table(len(points))), factors(len(smoother.bandwidth), smoother.degree)
-    pivots = solve_rows(offsets, weights * profile, responses, (target / unit)[:, 0], terms, fit.table)
+    weights *= profile
+    fit, terms = Fit(smoother.empty_table(len(at))), factors(len(smoother.bandwidth), smoother.degree)
+    pivots = solve_rows(offsets, weights, responses, (target / unit)[:, 0], terms, fit.table)
     if smoother.with_slopes:
         fit.slopes[:] *= (smoother.bandwidth / unit[:, 0]).T
     beyond = profile[:, -1] * sites.total * (2 + _length(offsets[:, -1])) ** (2 * smoother.degree)
     return fit.table, (count == len(sites.points)) | (profile[:, -1] == 0) | (beyond < NEGLIGIBLE * pivots)
 
 
-def _profile(smoother: Smoother, u: Floats, offsets: Floats, target: Floats) -> Floats:
-    """The kernel at u = offsets - target. One without an edge is relative to its value at offset 0."""
-    kernel, r = smoother.kernel, _length(u)
-    if not kernel.compact:
-        # The difference of two squares, factored, so that a far query loses no digits.
-        excess = (offsets * (u - target)).sum(axis=-1)
-        excess /= 2.0 if kernel.gaussian else np.maximum(r + _length(target), np.finfo(float).tiny)
-        return np.where(excess < UNDERFLOW, np.exp(-np.maximum(excess, 0.0)), 0.0)
-    if smoother.neighbours is None or kernel.order == 0:
-        return kernel.profile(r)
-    # Where a span holds no row inside its edge, those on the edge count alike.
-    inside = r < 1 - EDGE * u.shape[-1]
-    return np.where(inside[:, :1], kernel.profile(r) * inside, r <= 1)
+def _relative_profile(kernel: Kernel, offsets: Floats, target: Floats) -> Floats:
+    """The kernel at offsets - target, as a share of its value at offset 0."""
+    # The difference of two squares, factored, so that a far query loses no digits.
+    excess = np.einsum("qrd,qrd->qr", offsets, offsets - 2 * target)
+    excess /= 2.0 if kernel.gaussian else np.maximum(_length(offsets - target) + _length(target), TINY)
+    return np.where(excess < UNDERFLOW, np.exp(-excess.clip(0.0, UNDERFLOW)), 0.0)
+
+
+def _compact_profile(smoother: Smoother, u: Floats) -> Floats:
+    r = _length(u)
+    profile = smoother.kernel.profile(r)
+    if smoother.neighbours is not None and smoother.kernel.order:
+        inside = r < 1 - EDGE * u.shape[-1]
+        profile *= inside
+        # Where a span holds no row inside its edge, those on the edge count alike.
+        profile[~inside[:, 0]] = r[~inside[:, 0]] <= 1
+    return profile
 
 
 def _length(vectors: Floats) -> Floats:

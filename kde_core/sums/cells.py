@@ -59,7 +59,9 @@ def tree_of_cells(problem: KernelSum, edges: Floats, powers: int) -> MomentTree:
     filled = np.flatnonzero(sums[:, 0, :, 0].any(axis=0))
     tree, first = empty_tree(edges[filled], channels, 1, len(filled), powers), len(filled)
     tree.spans[first:, 0], tree.spans[first:, 1] = edges[filled], edges[filled + 1]
-    moments = np.moveaxis(sums.take(filled, axis=2), 2, 0).reshape(first, len(channels), groups * POWERS_AT_ONCE)
+    moments = np.moveaxis(sums.take(filled, axis=2), 2, 0).reshape(
+        first, len(channels), groups * POWERS_AT_ONCE
+    )
     tree.moments[first:, :-1] = moments[:, :, :powers]
     tree.moments[first:, -1] = moments[:, 0, :1] * tiles_a_batch
     fill_parents(tree)
@@ -73,7 +75,11 @@ def _lay_out(edges: Floats) -> tuple[Floats, NDArray[np.uint16], float]:
     slots_a_unit = min((len(guesses) - 3) / (edges[-1] - edges[0]), 1e300)
     for cell in range(len(edges)):
         middle, half = frame_of(edges[max(cell - 1, 0)], edges[cell])
-        cells[cell, 0], cells[cell, 1], cells[cell, 2] = edges[cell], middle, min(1 / half, 1e308) * (cell > 0)
+        cells[cell, 0], cells[cell, 1], cells[cell, 2] = (
+            edges[cell],
+            middle,
+            min(1 / half, 1e308) * (cell > 0),
+        )
         guesses[int((edges[cell] - edges[0]) * slots_a_unit) + 1] += 1
     cells[-1, 0] = np.inf
     for slot in range(1, len(guesses)):

@@ -99,7 +99,7 @@ def _kth(x: Floats, queries: Floats, k: int) -> Floats:
 
 @compiled_as_written
 def nearest_on_line(x: Floats, queries: Floats, aboves: Integers, count: int) -> Integers:
-    """The `count` nearest of the ascending x, nearest first. `aboves` holds the first not below each query."""
+    """The `count` nearest of the ascending x, nearest first. `aboves` are the queries' places among them."""
     nearest = np.empty((len(queries), count), np.int64)
     for j in range(len(queries)):
         below, above = aboves[j] - 1, aboves[j]

@@ -20,7 +20,7 @@ def fill_channels(
 
 @compiled
 def evaluate_series(x: Floats, starts: Integers, stops: Integers, series: Floats, out: Floats) -> None:
-    """Over each run of the ascending x, evaluate a Chebyshev series that spans just that run, by Clenshaw's rule."""
+    """Over each run of the ascending x, evaluate the Chebyshev series that spans it, by Clenshaw's rule."""
     for run in range(len(starts)):
         rows, values, terms = x[starts[run] : stops[run]], out[starts[run] : stops[run]], series[run]
         low, width = rows[0], rows[-1] - rows[0]

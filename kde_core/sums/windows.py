@@ -77,7 +77,9 @@ def evaluate(problem: KernelSum) -> tuple[Floats, Floats]:
     def slide(start: int, stop: int) -> None:
         at, reach = queries[start:stop], radii[start:stop]
         edges = [positions(tree.starts, at, offsets) for offsets in _edge_offsets(problem, reach)]
-        for (firsts, lasts), side in zip(pairwise(edges), (0.0,) if len(edges) == 2 else (-1.0, 1.0), strict=True):
+        for (firsts, lasts), side in zip(
+            pairwise(edges), (0.0,) if len(edges) == 2 else (-1.0, 1.0), strict=True
+        ):
             _slide(tree, firsts, lasts, at, reach, side, polynomial, sums[start:stop])
 
     work.in_pieces(len(sums), ROWS_A_QUERY * sums[..., 0].size * powers * SECONDS_A_MOMENT, slide)
@@ -107,7 +109,7 @@ def _cell_edges(problem: KernelSum, queries: Floats, radii: Floats) -> Floats:
 
 
 def _edge_offsets(problem: KernelSum, radii: Floats) -> Floats:
-    """The least x - q of a row in the window, in its right half if the halves are summed apart, and beyond it."""
+    """The least x - q of a row in the window, in its right half if that is summed apart, and beyond it."""
     kernel = problem.kernel
     # Where the kernel ends at 0, a row on the edge would add only error.
     first, beyond = (just_above(-radii), radii) if kernel.order else (-radii, just_above(radii))

@@ -31,7 +31,7 @@ def window(x, query, kernel, bandwidth=None, span=None):
 
 
 def smoothing_rows(x, query, weights, degree):
-    """l, for which the fit is l[0] @ y and its slopes l[1:] @ y. On a line, the degree is lowered as needed."""
+    """l, for which the fit is l[0] @ y and its slopes l[1:] @ y. The degree is lowered on a line."""
     used, dims = weights > 0, x.shape[1]
     rows = np.full((1 + dims, len(x)), np.nan)
     if not used.any():

@@ -15,6 +15,7 @@ from typing import Any, TypeVar, get_args
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from kde_core import work
 from kde_core.arrays import Flags, Floats
 from kde_core.problems import InputError
 
@@ -180,7 +181,9 @@ def extent(x: Floats) -> tuple[Floats, Floats]:
         return x.min(axis=0), x.max(axis=0)
     # NumPy reduces wide arrays many times faster than narrow ones.
     wide = x[: rows - rows % fold].reshape(-1, fold * dims)
-    ends = np.concatenate([wide.min(axis=0), wide.max(axis=0), x[-fold:].ravel()]).reshape(-1, dims)
+    with work.stage(0):
+        found = work.in_pieces(len(wide), 5e-10 * x.size, lambda a, b: [wide[a:b].min(0), wide[a:b].max(0)])
+    ends = np.concatenate([np.ravel(found), x[-fold:].ravel()]).reshape(-1, dims)
     return ends.min(axis=0), ends.max(axis=0)
 
 

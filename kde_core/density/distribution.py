@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from kde_core import work
-from kde_core.arrays import Floats
+from kde_core.arrays import Floats, Integers
 from kde_core.density.bounds import mirrors
 from kde_core.density.smoother import Smoother
 from kde_core.sums.cumulative import cumulative_sums
@@ -80,10 +80,15 @@ def mass_outside(smoother: Smoother, axes: tuple[Floats, ...]) -> float:
     leaking = np.flatnonzero((sample.low < safe_low) | (sample.high > safe_high))
     if not len(leaking):
         return 0.0
-    near = np.zeros(sample.n, bool)
-    for axis in leaking:
-        near |= (sample.x[:, axis] < safe_low[axis]) | (sample.x[:, axis] > safe_high[axis])
-    rows = np.flatnonzero(near)
+
+    def near_an_end(start: int, stop: int) -> Integers:
+        x, near = sample.x[start:stop], np.zeros(stop - start, bool)
+        for axis in leaking:
+            near |= (x[:, axis] < safe_low[axis]) | (x[:, axis] > safe_high[axis])
+        return start + np.flatnonzero(near)
+
+    with work.stage(0):
+        rows = np.concatenate(work.in_pieces(sample.n, 1e-9 * sample.n * len(leaking), near_an_end))
 
     def lost(start: int, stop: int) -> float:
         these = rows[start:stop]

@@ -117,15 +117,40 @@ def _likelihood_by_interpolation(x: Floats, h: float) -> float:
 
 def sheather_jones() -> Contest:
     x = two_populations(MILLION)
-    # R bins the distances, and its error falls with the bins' width squared: two fine runs extrapolate it away.
-    coarse, fine = (timed_in_r(f"bw.SJ(x, nb = {bins}L, tol = 1e-12)", x=x).result for bins in (20_000, 40_000))
-    exact = fine + (fine - coarse) / 3
+    exact = _sheather_jones_on_fine_bins(x)
     return Contest(
         ours=timed(lambda: select_bandwidth(x, method="sheather_jones").bandwidth),
         peers=[Peer("R bw.SJ", timed_in_r("bw.SJ(x)", x=x), target=2)],
         error=lambda bandwidth: error_of_highest(bandwidth, exact),
-        promise=1e-4,
+        promise=1e-7,
     )
+
+
+def _sheather_jones_on_fine_bins(x: Floats, bins: int = 1 << 21) -> float:
+    """R's equation, on the distances between rows shared linearly among bins so fine that they cost 1e-9."""
+    from scipy.optimize import brentq
+    from scipy.signal import fftconvolve
+    from scipy.special import eval_hermitenorm
+
+    n, step = len(x), np.ptp(x) / bins
+    shares, left = np.modf((x - x.min()) / step)
+    counts = np.bincount(np.r_[left, left + 1].astype(int), np.r_[1 - shares, shares])
+    pairs, distances = fftconvolve(counts, counts[::-1]), step * np.arange(1 - len(counts), len(counts))
+
+    def roughness(pilot: float, order: int) -> float:
+        near = np.abs(distances) < 10 * pilot
+        u = distances[near] / pilot
+        total = np.sum(pairs[near] * eval_hermitenorm(order, u) * np.exp(-u * u / 2))
+        return float(abs(total) / (n * (n - 1) * ROOT_TWO_PI * pilot ** (order + 1)))
+
+    spread = min(x.std(ddof=1), np.ptp(np.quantile(x, [0.25, 0.75])) / 1.349)
+    ratio = roughness(1.24 * spread * n ** (-1 / 7), 4) / roughness(1.23 * spread * n ** (-1 / 9), 6)
+
+    def excess(h: float) -> float:
+        pilot = 1.357 * ratio ** (1 / 7) * h ** (5 / 7)
+        return float((2 * np.sqrt(np.pi) * n * roughness(pilot, 4)) ** -0.2 - h)
+
+    return float(brentq(excess, 0.03, 0.15))
 
 
 ROWS = {

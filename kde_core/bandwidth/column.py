@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from kde_core.arrays import Floats
+from kde_core.arrays import Flags, Floats
 from kde_core.sums.gaps import nearest_gaps, spread_ties
 
 
@@ -27,11 +27,12 @@ class Column:
 
     def between(self, start: int, stop: int) -> "Column":
         """The rows from `start` up to `stop`."""
-        if stop - start == len(self.values):
-            return self
-        if self.weights is None:
-            return Column(self.values[start:stop])
-        return Column(self.values[start:stop], self.weights[start:stop] / self.weights[start:stop].max())
+        return self if stop - start == len(self.values) else self.only(slice(start, stop))
+
+    def only(self, rows: slice | Flags) -> "Column":
+        """Some of the rows."""
+        weights = None if self.weights is None else self.weights[rows]
+        return Column(self.values[rows], None if weights is None else weights / weights.max())
 
     @cached_property
     def total(self) -> float:

@@ -3,9 +3,11 @@
 They steer the choice of a bandwidth only. The estimate itself uses every row.
 """
 
+import math
+
 import numpy as np
 
-from kde_core.arrays import Floats
+from kde_core.arrays import Flags, Floats
 from kde_core.bandwidth.column import Column, median
 from kde_core.inputs import Sample
 from kde_core.problems import Notice
@@ -13,6 +15,7 @@ from kde_core.problems import Notice
 PILE_ROWS = 5
 PILE_RATIO = 3
 PILE_NEIGHBOURS = 10
+INNER_PILE_RATIO = 10  # Stricter, since any of many values might pass by chance.
 ISOLATION = 2  # Bandwidths from the nearest distinct row beyond which a row is isolated.
 
 
@@ -36,20 +39,25 @@ def sample_pile_ups(sample: Sample) -> tuple[int, int]:
     return pile_ups(Column.of(x))
 
 
-def without_pile_ups(column: Column, name: str = "x") -> tuple[Column, tuple[Notice, ...]]:
-    """The column with its pile-ups set aside, and a warning for each."""
-    low, high = pile_ups(column)
-    ends = ((low, "minimum", column.values[0]), (high, "maximum", column.values[-1]))
-    warnings = tuple(
-        Notice(
-            "pile_up",
-            f"{count:,} rows are piled up at the {end} of {name}, {value:.6g}, as when a detector saturates. "
-            "They count in the density, but not in the choice of its bandwidth.",
-        )
-        for count, end, value in ends
+def without_pile_ups(column: Column, name: str) -> tuple[Column, tuple[Notice, ...]]:
+    """The column with its pile-ups set aside, those inside it too, and a warning for each."""
+    (low, high), values = pile_ups(column), column.values
+    places = [
+        (low, f"the minimum of {name}, {values[0]:.6g}"),
+        (high, f"the maximum of {name}, {values[-1]:.6g}"),
+    ]
+    column = column.between(low, len(values) - high)
+    piled = _inner_piles(column.values)
+    if piled is not None and (rest := column.only(~piled)).has_spread:
+        values = column.values[piled]
+        more = "" if values[0] == values[-1] else " and others"
+        column, places = rest, [*places, (len(values), f"the value {values[0]:.6g}{more} of {name}")]
+    consequence = "They count in the density, but not in the choice of its bandwidth."
+    return column, tuple(
+        Notice("pile_up", f"{count:,} rows are piled up at {place}. {consequence}")
+        for count, place in places
         if count
     )
-    return column.between(low, len(column.values) - high), warnings
 
 
 def resolution(column: Column) -> float:
@@ -57,7 +65,7 @@ def resolution(column: Column) -> float:
     return median(column.gaps.copy())
 
 
-def resolution_warning(step: float, name: str = "x") -> Notice:
+def resolution_warning(step: float, name: str) -> Notice:
     return Notice(
         "resolution",
         f"The values of {name} lie about {step:.6g} apart. The bandwidth was held at that resolution, since "
@@ -85,3 +93,19 @@ def _pile(values: Floats, from_top: bool) -> int:
             return 0
     pile, *following = counts
     return pile if pile * len(following) > PILE_RATIO * sum(following) else 0
+
+
+def _inner_piles(values: Floats) -> Flags | None:
+    """Which rows share a value that far outnumbers its neighbours, as zeros often do, if any.
+
+    Over sqrt(n) equal rows outweigh the noise in a selector's sums, and drag it to a bandwidth near 0.
+    """
+    least = max(PILE_ROWS, math.isqrt(len(values)))
+    if not (values[least - 1 :] == values[: 1 - least]).any():
+        return None
+    counts = np.diff(np.flatnonzero(values[1:] != values[:-1]) + 1, prepend=0, append=len(values))
+    big = np.flatnonzero(counts >= least)
+    around = big[:, None] + np.r_[-PILE_NEIGHBOURS:0, 1 : PILE_NEIGHBOURS + 1]
+    piled = np.zeros(len(counts), bool)
+    piled[big] = counts[big] > INNER_PILE_RATIO * counts.take(around, mode="clip").mean(axis=1)
+    return np.repeat(piled, counts) if piled.any() else None

@@ -111,8 +111,7 @@ def _rows(
         (column,) = trimmed if warnings else columns
         return column.values[:, None], column.weights, [column], warnings
     if warnings:
-        low, high = np.array([axis.values[[0, -1]] for axis in trimmed]).T
-        kept = ((low <= sample.x) & (sample.x <= high)).all(axis=1)
+        kept = np.all([np.isin(axis, left.values) for axis, left in zip(sample.x.T, trimmed, strict=True)], 0)
         x, weights = sample.x[kept], None if sample.weights is None else sample.weights[kept]
         rest = [Column.of(axis, weights) for axis in x.T] if len(x) else []
         if rest and all(axis.has_spread for axis in rest):

@@ -41,7 +41,7 @@ _HALVES = np.array(
 )
 
 _FIRST_CAPACITY = 1024
-_BLOCK = 256  # Rows go through short loops a block at a time, which overlap better than one long one.
+_BLOCK = 64  # Rows go through short loops a block at a time, which overlap better than one long one.
 _GOLDEN = np.uint32(0x9E3779B9)  # Multiplying by it spreads consecutive integers evenly.
 _WHOLE = 1.5 * 2.0**52 + 2.0**31  # Adding it moves a whole number into the low bits of its float.
 

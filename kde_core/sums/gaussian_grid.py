@@ -112,13 +112,13 @@ def _add_strips(
         if edges[strip] == edges[strip + 1]:
             continue
         _box_strip(x, weights, rows[edges[strip] : edges[strip + 1]], across, along, moments, filled)
-        _sum_along(along, moments, filled, profile, bounds)
+        first, last = _sum_along(along, moments, filled, profile, bounds)
         for line in range(slab.shape[1]):
             lag = strip - across.first[low + line]
             if 0 <= lag < len(across.peaks):
                 factor = load(across.factors, (low + line) * len(across.peaks) + lag)
-                for point in range(points):
-                    slab[0, line, point] += dot(factor, load(profile, point))
+                for point in range(first, last):
+                    slab[0, line, np.uint64(point)] += dot(factor, load(profile, point))
                 peak, error = across.peaks[lag], across.errors[lag]
                 for point in range(points):
                     slab[1, line, point] += error * bounds[0, point] + peak * bounds[1, point]
@@ -165,9 +165,15 @@ def _box_strip(
 
 
 @inlined
-def _sum_along(along: _Axis, moments: Floats, filled: Flags, profile: Floats, bounds: Floats) -> None:
-    """At each grid point, the strip's moments across, weighed by the kernel along; and their bounds."""
+def _sum_along(
+    along: _Axis, moments: Floats, filled: Flags, profile: Floats, bounds: Floats
+) -> tuple[int, int]:
+    """At each grid point, the strip's moments across, weighed by the kernel along; and their bounds.
+
+    Returns the range of points that the strip reaches.
+    """
     span, factors = len(along.peaks), along.factors.reshape(-1)
+    first, last = len(along.first), 0
     for point in range(len(along.first)):
         total, peak, error = zeros(), 0.0, 0.0
         for lag in range(span):
@@ -178,3 +184,6 @@ def _sum_along(along: _Axis, moments: Floats, filled: Flags, profile: Floats, bo
                 error += moments[box, 0, 0] * along.errors[lag]
         store(profile, point, total)
         bounds[0, point], bounds[1, point] = peak, error
+        if peak > 0:
+            first, last = min(first, point), point + 1
+    return first, last

@@ -164,6 +164,13 @@ def test_saturated_rows_are_set_aside(method, dims):
     assert codes(found).count("pile_up") == dims
 
 
+@pytest.mark.parametrize("method", ["auto", "loo", "lscv"])
+def test_a_pile_of_zeros_inside_the_data_is_set_aside(method):
+    found = select_bandwidth(np.r_[HUMPS, np.zeros(100)], method=method)
+    assert found.bandwidth == pytest.approx(chosen(HUMPS, method))
+    assert codes(found).count("pile_up") == 1
+
+
 def test_auto_stays_at_the_resolution():
     found = select_bandwidth(np.round(MIXTURES["gaussian"].sample(20_000, 0) * 3))
     assert (found.bandwidth, found.method, codes(found)) == ([1.0], "resolution", ["resolution"])

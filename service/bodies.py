@@ -4,7 +4,7 @@ import hashlib
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any, ClassVar
 
@@ -21,9 +21,10 @@ from worker.exports import to_json
 from worker.problems import ProblemError
 
 BLOCK_BYTES = 1024**2
+LARGE_BYTES = 32 * 1024**2
 LINGER_SECONDS = 30
 
-_parsing = threading.Lock()
+_large_body = threading.Lock()
 
 
 class FastJson(JSONProvider):
@@ -58,6 +59,11 @@ def body_blocks(setting: str) -> Iterator[bytes]:
         raise ProblemError(400, f"The body ended after {received:,} of its {request.content_length:,} bytes.")
 
 
+def turn_of(body: IO[bytes]) -> AbstractContextManager[object]:
+    """Large bodies, once received, are read one at a time: in memory they take several times their size."""
+    return _large_body if body.tell() > LARGE_BYTES else nullcontext()
+
+
 def discard_body(stream: IO[bytes]) -> None:
     """Read on after a refusal. Many clients look for an answer only once they have sent everything."""
     deadline = time.monotonic() + LINGER_SECONDS
@@ -70,15 +76,14 @@ class Parser(FlaskParser):
     DEFAULT_UNKNOWN_BY_LOCATION: ClassVar[dict[str, str | None]] = {"json": RAISE, "query": RAISE}  # type: ignore[misc]
 
     def parse(self, *args: Any, **options: Any) -> Any:
-        """A large body waits on disk for its turn, since as Python objects it takes many times its size."""
         if options["location"] != "json":
             return super().parse(*args, **options)
         if not request.is_json:
             raise ProblemError(415, "Send JSON, with the header Content-Type: application/json.")
-        with SpooledTemporaryFile(BLOCK_BYTES) as g.body:
+        with SpooledTemporaryFile(LARGE_BYTES) as g.body:
             for block in body_blocks("max_json_bytes"):
                 g.body.write(block)
-            with _parsing if g.body.tell() > BLOCK_BYTES else nullcontext():
+            with turn_of(g.body):
                 g.body.seek(0)
                 return super().parse(*args, **options)
 

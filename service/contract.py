@@ -7,7 +7,7 @@ from typing import Any, Protocol, TypeVar
 import flask_smorest
 import yaml
 from flask import Flask
-from marshmallow import fields, validate
+from marshmallow import Schema, fields, validate
 from werkzeug.routing import BaseConverter
 
 from service.bodies import Parser
@@ -55,9 +55,13 @@ class Blueprint(flask_smorest.Blueprint):  # type: ignore[misc]
 
     # flask-smorest has no type annotations.
     doc: Decorator
-    arguments: Decorator
     response: Decorator
     alt_response: Decorator
+
+    def arguments(self, schema: type[Schema], **options: Any) -> Callable[[View], View]:
+        """Given a class, the parser would make a schema for each request, which is slower than using it."""
+        decorator: Callable[[View], View] = super().arguments(schema(), **options)
+        return decorator
 
     def operation(
         self,

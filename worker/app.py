@@ -63,9 +63,8 @@ def run_worker(settings: Settings, queue: Queue, processes: int, cores: int) -> 
         in_background(partial(store.signals.attend, [*queues, THIS_HOST]))
         repeat(partial(reap, store, broker))
 
-    signals.setup_logging.connect(lambda **_: None, weak=False)  # Celery then leaves logging as it is.
-    get_logger().propagate = True
     warnings.simplefilter("ignore", SecurityWarning)  # About root, with advice on an option that we lack.
+    signals.setup_logging.connect(_log_with_the_rest)
     signals.worker_process_init.connect(start_process, weak=False)
     signals.worker_shutting_down.connect(lambda **_: slots.stop(), weak=False)
     worker = broker.celery.Worker(
@@ -80,6 +79,11 @@ def run_worker(settings: Settings, queue: Queue, processes: int, cores: int) -> 
     )
     worker.start()
     return int(worker.exitcode or 0)
+
+
+def _log_with_the_rest(**_: object) -> None:
+    """Given this, Celery leaves logging as it is, but for its pool's logger."""
+    get_logger().propagate = True
 
 
 def _load_everything() -> None:

@@ -16,6 +16,8 @@ from worker.problems import Document
 
 FindDataset = Callable[[str], Dataset]
 
+MOVING_SECONDS = 2e-8  # To fetch or store one number. With little to compute, that decides a job's lane.
+
 # The keywords for which a request has an object and the core has a class.
 CLASSES: dict[str, type] = {"grid": Grid, "adaptive": Adaptive, "mixture": Mixture}
 
@@ -36,7 +38,8 @@ def quote(kind: str, request: Document, context: Context) -> work.Cost:
     arguments = _keywords(outline(request, context.find_dataset))
     cost = work.quote(lambda: load_kind(kind).estimate(**arguments))
     context.admit(cost)
-    return cost
+    given = sum(value.size for value in arguments.values() if isinstance(value, np.ndarray))
+    return work.Cost(cost.seconds + (given + cost.values) * MOVING_SECONDS, cost.values)
 
 
 def execute(kind: str, request: Document, context: Context) -> Outcome:

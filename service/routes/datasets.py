@@ -9,7 +9,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import RequestEntityTooLarge
 
 from service.backend import backend
-from service.bodies import body_blocks, too_large
+from service.bodies import body_blocks, too_large, turn_of
 from service.contract import Blueprint
 from service.readers import read_dataset
 from service.routes import conventions
@@ -47,10 +47,11 @@ def upload_dataset(query: Document) -> ResponseReturnValue:
     store.need_space(0)
     with tempfile.NamedTemporaryFile(prefix="parzen-upload-") as file:
         sent_as = _receive(file)
-        dataset = read_dataset(Path(file.name), name or sent_as or "data", **query)
-    g.body_hash = dataset.sha256
-    order = conventions.take_order(terms)
-    view = _view(store.earlier(Upload, order) or store.datasets.add(dataset, query, tags, order))
+        with turn_of(file):
+            dataset = read_dataset(Path(file.name), name or sent_as or "data", **query)
+            g.body_hash = dataset.sha256
+            order = conventions.take_order(terms)
+            view = _view(store.earlier(Upload, order) or store.datasets.add(dataset, query, tags, order))
     return jsonify(view), 201, {"Location": view["links"]["self"]}
 
 

@@ -27,7 +27,11 @@ class Child:
     def _start(self) -> None:
         self._started = time.monotonic()
         self._process = subprocess.Popen(
-            self._command, stdin=subprocess.DEVNULL, start_new_session=True, **self._options
+            self._command,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,  # Logs go to standard error. Here Celery would chat.
+            start_new_session=True,
+            **self._options,
         )
         self._watchdog = subprocess.Popen(
             ["sh", "-c", WATCHDOG, str(self._process.pid)], stdin=subprocess.PIPE, start_new_session=True

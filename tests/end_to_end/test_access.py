@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from service.app import create_app
-from tests.end_to_end.work import QUICK, WAIT
+from tests.end_to_end.work import QUICK, WAIT, make_things
 from tests.processes import Http, Service, parzen
 from worker.settings import Settings, SetupError
 
@@ -47,15 +47,7 @@ def lims(guarded, secrets):
 
 @pytest.fixture(scope="module")
 def things(lab):
-    """The id of one of each of the lab's things, by the name of its collection."""
-    dataset = lab.upload(b"x\n1\n2\n4\n", query="&tag=plate")["id"]
-    plan = {"kind": "histogram", "request": {"x": "x"}, "tag": "plate"}
-    return {
-        "datasets": dataset,
-        "jobs": lab.post(DENSITY, QUICK, headers=WAIT)["id"],
-        "batches": lab.post("/v1/batches", plan, headers=WAIT)["id"],
-        "schedules": lab.post("/v1/schedules", {"cron": "0 0 1 1 *", "batch": plan})["id"],
-    }
+    return make_things(lab)
 
 
 def path_of(rule, things):

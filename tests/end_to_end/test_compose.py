@@ -56,6 +56,7 @@ def test_its_services_become_healthy_do_jobs_and_stop_cleanly(tmp_path):
         (tmp_path / name).mkdir(exist_ok=True)
         return {
             "cwd": tmp_path / name,
+            "start_new_session": True,
             "env": clean_environment() | services[name]["environment"] | {"PATH": path},
         }
 

@@ -46,8 +46,8 @@ def test_a_dead_workers_job_runs_again_within_15_seconds_and_fails_after_three_t
     assert seconds(once(http, endless, status="running", attempts=3)["started_at"]) - killed_at < 15
     assert not living(pool)
 
-    kill(service.processes("worker")[1:])
-    job = http.ended(endless)
+    with frozen(service.processes("worker")):
+        job = http.ended(endless)
     assert (job["status"], job["attempts"]) == ("failed", 3)
     assert "three times, and each time its worker died or ran out of memory" in job["error"]["detail"]
     assert len(service.logged(job_id=job["id"], message="A job lost its worker.")) == 3

@@ -1,12 +1,19 @@
 """Data stays until it is deleted or was told to expire, and a full store refuses only what is new."""
 
-import io
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
-from tests.end_to_end.work import QUICK, check_brief, check_quick, gaussian_density, seconds, submit_brief
+from tests.end_to_end.work import (
+    QUICK,
+    check_brief,
+    check_quick,
+    gaussian_density,
+    npy,
+    seconds,
+    submit_brief,
+)
 from tests.processes import eventually
 
 MIB = 2**20
@@ -16,11 +23,6 @@ DENSITY = "/v1/jobs/density"
 @pytest.fixture
 def service(own_service):
     return own_service
-
-
-def npy(values):
-    np.save(file := io.BytesIO(), values)
-    return file.getvalue()
 
 
 def used_bytes(http):

@@ -1,5 +1,6 @@
 """Jobs of known length and value, for tests of the queue."""
 
+import io
 from datetime import datetime
 
 import numpy as np
@@ -20,9 +21,14 @@ def cloud(rows):
     return np.random.default_rng(rows).normal(size=(rows, 8))
 
 
+def npy(values):
+    np.save(file := io.BytesIO(), values)
+    return file.getvalue()
+
+
 def submit_endless(http, **options):
     """A sweep of some minutes, to be canceled."""
-    request = {"x": cloud(60_000).round(3), "method": "loo", "candidates": np.linspace(0.5, 2, 300)}
+    request = {"x": cloud(30_000).round(2), "kernel": "exponential", "candidates": np.linspace(0.5, 2, 1000)}
     return http.post("/v1/jobs/bandwidth", request, **options)
 
 
@@ -42,6 +48,18 @@ def check_brief(http, job):
 def check_quick(http):
     found = http.run("density", QUICK)["density"]
     np.testing.assert_allclose(found, gaussian_density(QUICK["x"], QUICK["at"], QUICK["bandwidth"]))
+
+
+def make_things(http):
+    """The id of one new thing of each sort, by the name of its collection."""
+    dataset = http.upload(b"x\n1\n2\n4\n", query="&tag=plate")["id"]
+    plan = {"kind": "density", "request": {"x": "x"}, "datasets": [dataset]}
+    return {
+        "datasets": dataset,
+        "jobs": http.post("/v1/jobs/density", QUICK, headers=WAIT)["id"],
+        "batches": http.post("/v1/batches", plan, headers=WAIT)["id"],
+        "schedules": http.post("/v1/schedules", {"cron": "0 0 1 1 *", "batch": plan})["id"],
+    }
 
 
 def once(http, job, **facts):

@@ -132,6 +132,15 @@ def slot_of(key: float, keys: Floats, slots: Integers) -> np.uint64:
     return slot
 
 
+@inlined
+def number_of(key: float, keys: Floats, slots: Integers) -> int:
+    """Where `key` stands among the ascending, `hashed` keys, or -1. Keys with no gaps need no hashing."""
+    guess = key - keys[0] if len(keys) else -1.0
+    if 0 <= guess < len(keys) and keys[np.uint64(int(guess))] == key:
+        return int(guess)
+    return int(slots[slot_of(key, keys, slots)])
+
+
 @compiled
 def hashed(keys: Floats) -> Integers:
     """The slots in which `slot_of` finds these distinct keys."""

@@ -12,7 +12,7 @@ import numpy as np
 
 from kde_core import work
 from kde_core.arrays import Flags, Floats, Integers
-from kde_core.sums.boxes import UNWEIGHTED, hashed, locate, slot_of, times, width_below
+from kde_core.sums.boxes import UNWEIGHTED, hashed, locate, number_of, times, width_below
 from kde_core.sums.compiler import compiled, inlined
 from kde_core.sums.dozens import TERMS, dot, empty_dozens, load, plus, store, zeros
 from kde_core.sums.gaussian_tables import PRODUCT_SECONDS, beyond_reach, is_plain_gaussian, tabulate
@@ -143,7 +143,7 @@ def _box_strip(
         for box in range(len(cursors)):
             cursors[box] = 0
         for index in range(len(chunk)):  # Boxes count from 1 here, and 0 is out of reach.
-            boxes[index] = slots[slot_of(locate(gathered[index, 1], per_along)[0], keys, slots)] + 1
+            boxes[index] = number_of(locate(gathered[index, 1], per_along)[0], keys, slots) + 1
             cursors[boxes[index]] += 1
         total = 0
         for box in range(len(cursors)):

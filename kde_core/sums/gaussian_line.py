@@ -18,8 +18,8 @@ from kde_core.sums.boxes import (
     collect,
     hashed,
     locate,
+    number_of,
     occupied,
-    slot_of,
     times,
 )
 from kde_core.sums.compiler import compiled_as_written
@@ -142,7 +142,7 @@ def _evaluate(
     outputs = sums.shape[1]
     for query in range(len(queries)):
         key, offset = locate(queries[query], per_width)
-        box = slots[slot_of(key, keys, slots)]
+        box = number_of(key, keys, slots)
         terms = powers(offset)
         for output in range(outputs):
             sums[query, output] = dot(terms, load(polynomials, box * outputs + output))

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from kde_core import work
 from kde_core.arrays import Floats, Integers
-from kde_core.sums.boxes import ROW_SECONDS, add, hashed, locate, slot_of
+from kde_core.sums.boxes import ROW_SECONDS, add, hashed, locate, number_of
 from kde_core.sums.compiler import compiled, inlined
 from kde_core.sums.dozens import TERMS, load, plus, powers, store, zeros
 
@@ -75,7 +75,7 @@ def _number(
     """Write each row's box, counted from 1 so that 0 stands for none, and count the rows in each."""
     for index in range(len(rows)):
         key, _ = locate(points[rows[index], np.uint64(axis)], per_width)
-        boxes[index] = slots[slot_of(key, keys, slots)] + 1
+        boxes[index] = number_of(key, keys, slots) + 1
     counts = np.zeros(len(keys) + 1, np.int64)
     for box in boxes:
         counts[box] += 1

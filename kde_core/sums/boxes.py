@@ -41,6 +41,7 @@ _HALVES = np.array(
 )
 
 _FIRST_CAPACITY = 1024
+_WINDOW = 2048
 _BLOCK = 64  # Rows go through short loops a block at a time, which overlap better than one long one.
 _GOLDEN = np.uint32(0x9E3779B9)  # Multiplying by it spreads consecutive integers evenly.
 _WHOLE = 1.5 * 2.0**52 + 2.0**31  # Adding it moves a whole number into the low bits of its float.
@@ -72,13 +73,12 @@ def collect(
 
     def piece(start: int, stop: int) -> list[tuple[Floats, Floats]]:
         found, capacity = [], _FIRST_CAPACITY
-        while True:
+        while start < stop:
             keys, moments = np.empty(capacity), empty_dozens(capacity, len(channels))
             start, count = _fill(x, channels, start, stop, 1 / width, low, high, keys, moments)
             found.append((keys[:count], moments[:count]))
-            if start == stop:
-                return found
             capacity = min(8 * capacity, stop - start + _BLOCK)
+        return found
 
     pieces = work.in_pieces(len(x), len(x) * ROW_SECONDS * (1 + len(channels)) / 2, piece)
     parts = [part for parts in pieces for part in parts]
@@ -116,17 +116,10 @@ def empty_slots(capacity: int) -> Integers:
 
 
 @inlined
-def home_of(key: float, size: int) -> np.uint64:
-    """The first of `size` slots in which to look for a key. Products of 32 bits, so that it vectorises."""
-    bits = np.float64(key + _WHOLE).view(np.uint64)
-    mixed = np.uint32(np.uint32(bits + (bits >> np.uint64(32))) * _GOLDEN)
-    return (np.uint64(mixed) * np.uint64(np.uint32(size))) >> np.uint64(32)
-
-
-@inlined
 def slot_of(key: float, keys: Floats, slots: Integers) -> np.uint64:
     """The slot that holds the number of `key` among `keys`, or else the free one where it belongs."""
-    size, slot = np.uint64(len(slots)), home_of(key, len(slots))
+    size, bits = np.uint64(len(slots)), np.float64(key + _WHOLE).view(np.uint64)
+    slot = (np.uint64(np.uint32((bits + (bits >> np.uint64(32))) * _GOLDEN)) * size) >> np.uint64(32)
     while slots[slot] >= 0 and keys[np.uint64(slots[slot])] != key:
         slot = (slot + np.uint64(1)) & (size - np.uint64(1))
     return slot
@@ -168,7 +161,11 @@ def _fill(
     """
     slots, count, depth = empty_slots(len(keys)), 0, len(channels)
     row_keys, offsets, weighted = np.empty(_BLOCK), np.empty(_BLOCK), channels.shape[1] > 0
-    boxes, homes = np.empty(_BLOCK, np.int64), np.empty(_BLOCK, np.uint32)
+    boxes, places = np.empty(_BLOCK, np.int64), np.empty(_BLOCK, np.uint32)
+    # Most rows lie near a typical one, in a window whose boxes are found without hashing. Its ends stay -1.
+    a, b, c = x[start], x[(start + stop) // 2], x[stop - 1]
+    origin = locate(min(max(max(min(a, b), min(max(a, b), c)), low), high), per_width)[0] - _WINDOW // 2
+    window = empty_slots(_WINDOW // 4)
     while start < stop and count + _BLOCK <= len(keys):
         size, known = min(_BLOCK, stop - start), count
         for row in range(size):
@@ -176,18 +173,20 @@ def _fill(
             inside = (low <= value) & (value <= high)
             key, offsets[row] = locate(value if inside else 0.0, per_width)
             row_keys[row] = key = key if inside else math.inf
-            homes[row] = home_of(key, len(slots))
+            places[row] = np.int32(min(max(key - origin, 0.0), _WINDOW - 1.0))
         mixed = row_keys[size - 1] != row_keys[0]
         for row in range(0 if mixed else size):
             mixed |= row_keys[row] != row_keys[0]
         for row in range(size if mixed else 1):
-            key, box = row_keys[row], slots[homes[row]]
-            if box < 0 or keys[np.uint64(box)] != key:
-                slot = slot_of(key, keys, slots)
+            box = window[places[row]]
+            if box < 0:
+                slot = slot_of(row_keys[row], keys, slots)
                 if slots[slot] < 0:
-                    slots[slot], keys[count] = count, key
+                    slots[slot], keys[count] = count, row_keys[row]
                     count += 1
                 box = slots[slot]
+                if 0 < places[row] < _WINDOW - 1:
+                    window[places[row]] = box
             boxes[row] = box * depth
         for place in range(known * depth, count * depth):
             store(moments, place, zeros())

@@ -1,12 +1,18 @@
 """Compile the core's loops once for the machine, and load them before work is taken."""
 
 import fcntl
+import hashlib
 import logging
+import sys
+
+from llvmlite.binding import get_host_cpu_name
 
 from kde_core.sums.compiler import CACHE_FOLDER
 from kde_core.warmup import warm_up
 
-FILLED = CACHE_FOLDER / "filled"
+# Within the folder, Numba keeps apart the code of each installation, Python and kind of processor.
+VARIANT = f"{__file__} {sys.implementation.cache_tag} {get_host_cpu_name()}"
+FILLED = CACHE_FOLDER / f"filled-{hashlib.sha256(VARIANT.encode()).hexdigest()[:16]}"
 
 log = logging.getLogger(__name__)
 
@@ -19,7 +25,7 @@ def warm() -> None:
     """Load every loop. If they are not compiled yet, one process does that while the others wait for it."""
     if not is_compiled():
         CACHE_FOLDER.mkdir(parents=True, exist_ok=True)
-        with (CACHE_FOLDER / "lock").open("w") as lock:
+        with FILLED.with_suffix(".lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not is_compiled():
                 warm_up(lambda share: log.info("Compiling the numerical core: %.0f%%.", 100 * share))

@@ -4,7 +4,6 @@ import logging
 import time
 from dataclasses import dataclass
 from functools import partial
-from itertools import count
 
 from kde_core import InputError, work
 from kde_core.arrays import Floats
@@ -16,7 +15,7 @@ from worker.lease import RENEW_SECONDS, Lease, StoppedError
 from worker.logs import facts
 from worker.problems import Document, ProblemError
 from worker.slots import Slots
-from worker.splitting import SPLIT_SECONDS, SplitStep
+from worker.splitting import Splitter
 from worker.store import UNAVAILABLE, Store
 from worker.store.datasets import ArrayCache
 from worker.store.jobs import WORKER_LOST, Claim
@@ -51,7 +50,7 @@ class Runner:
         token = new_id()
         while not self.slots.stopping:
             try:
-                return self.store.jobs.claim(queue, token)
+                return self.store.jobs.claim(queue, token, alone=self.slots.busy == 1)
             except UNAVAILABLE:
                 time.sleep(RENEW_SECONDS)
         return None
@@ -119,8 +118,7 @@ class JobContext(Context):
     def __init__(self, runner: Runner, lease: Lease) -> None:
         super().__init__(partial(runner.store.datasets.open, cache=runner.cache), lease.claim.job.allowance)
         self._runner, self._lease = runner, lease
-        self._steps = count()
-        self._splitting = False
+        self._splitter = Splitter(runner.store, runner.broker, lease)
 
     def threads(self) -> int:
         return self._runner.slots.threads
@@ -130,16 +128,7 @@ class JobContext(Context):
         self._lease.check()
 
     def gather(self, count: int, seconds: float, part: work.Part) -> Floats:
-        if self._splitting or seconds < SPLIT_SECONDS or count < 2:
-            return part(0, count)
-        step = SplitStep(
-            self._runner.store, self._runner.broker, self._lease, next(self._steps), count, seconds
-        )
-        self._splitting = True
-        try:
-            return step.gather(part)
-        finally:
-            self._splitting = False
+        return self._splitter.gather(count, seconds, part)
 
 
 def _about(claim: Claim, **more: object) -> dict[str, object]:

@@ -14,9 +14,13 @@ class Slots:
         self._busy[process] = busy
 
     @property
+    def busy(self) -> int:
+        return sum(self._busy)
+
+    @property
     def threads(self) -> int:
         """A running job's share of the cores: all of them when it is alone."""
-        return max(1, self._cores // max(1, sum(self._busy)))
+        return max(1, self._cores // max(1, self.busy))
 
     @property
     def stopping(self) -> bool:

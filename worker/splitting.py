@@ -1,12 +1,14 @@
 """One heavy step of a job, shared among workers that have only Redis in common.
 
 The worker that leads the job cuts the step into parts and takes them one by one. Idle workers join in: each
-runs the same request up to the same step, takes parts too, and leaves when none is free. A part is stored as
-soon as it is done, so a death costs one part, and a new leader carries on from what is there.
+runs the same request, takes parts of each step too, and leaves when a whole job is waiting. A part is stored
+as soon as it is done, so a death costs one part, and a new leader carries on from what is there.
 """
 
 import math
 import time
+from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -17,45 +19,59 @@ from worker.lease import Lease, StoppedError
 from worker.store import Store
 from worker.store.jobs import Turn
 
-SPLIT_SECONDS = 1.0  # A step estimated at less is not worth sharing.
-PART_SECONDS = 0.1  # Small enough that workers finish together, large enough that Redis costs 1%.
-MOST_PARTS = 256
+FIRST_STEP_SECONDS = 1.0  # For less, it is not worth another worker's while to load the job.
+LATER_STEP_SECONDS = 0.1
+PART_SECONDS = 0.2  # On average. Redis then costs about 1%.
+FEWEST_PARTS, MOST_PARTS = 8, 256
+HEAVY_SECONDS = 2.0  # A few items as heavy as this are shared better from within, one after the other.
 POLL_SECONDS = 0.005
 
 
-class SplitStep:
-    def __init__(
-        self, store: Store, broker: Broker, lease: Lease, ordinal: int, count: int, seconds: float
-    ) -> None:
+class Splitter:
+    """Every worker of a job has one. They meet the same steps in the same order, and so cut them alike."""
+
+    def __init__(self, store: Store, broker: Broker, lease: Lease) -> None:
         self._jobs, self._broker, self._lease = store.jobs, broker, lease
-        self._count = count
-        self._parts = min(count, MOST_PARTS, math.ceil(seconds / PART_SECONDS))
-        self._name = f"{ordinal}-{count}-{self._parts}"
+        self._steps = 0
+        self._is_in_part = False
 
-    def gather(self, part: work.Part) -> Floats:
-        shown = 0
-        while (turn := self._next_turn()).done < self._parts:
-            if turn.index is not None:
-                with work.stage((turn.done + 1 - shown) / max(self._parts - shown, 1)):
-                    self._compute(part, turn.index)
-                shown = turn.done + 1
-            elif self._lease.claim.leading:
+    def gather(self, count: int, seconds: float, part: work.Part) -> Floats:
+        is_light = count < 2 or seconds < (LATER_STEP_SECONDS if self._steps else FIRST_STEP_SECONDS)
+        if self._is_in_part or is_light or (count <= MOST_PARTS and seconds >= count * HEAVY_SECONDS):
+            return part(0, count)
+        ranges = cut(count, seconds)
+        step = f"{self._steps}-{count}-{len(ranges)}"
+        self._steps += 1
+        self._is_in_part = True
+        try:
+            self._take_parts(step, ranges, part)
+        finally:
+            self._is_in_part = False
+        fetch = partial(self._jobs.part, self._lease.claim, step)
+        return np.concatenate([self._lease.persist(partial(fetch, index)) for index in range(len(ranges))])
+
+    def _take_parts(self, step: str, ranges: list[tuple[int, int]], part: work.Part) -> None:
+        """Returns when all are done, by whichever workers."""
+        sizes, shown = [stop - start for start, stop in ranges], 0
+        while (turn := self._next_turn(step, len(ranges))).done < len(ranges):
+            if turn.index is None:
                 time.sleep(POLL_SECONDS)
-            else:
-                raise StoppedError
-        return np.concatenate([self._stored(index) for index in range(self._parts)])
+                continue
+            with work.stage(sum(sizes[shown : turn.done + 1]) / sum(sizes[shown:])):
+                rows = part(*ranges[turn.index])
+            self._lease.persist(partial(self._jobs.put_part, self._lease.claim, step, turn.index, rows))
+            shown = turn.done + 1
 
-    def _next_turn(self) -> Turn:
+    def _next_turn(self, step: str, parts: int) -> Turn:
         self._lease.check()
-        turn = self._lease.persist(lambda: self._jobs.take_part(self._lease.claim, self._name, self._parts))
+        turn = self._lease.persist(partial(self._jobs.take_part, self._lease.claim, step, parts))
         if turn is None:
             raise StoppedError
         self._broker.call_workers(turn.calls)
         return turn
 
-    def _compute(self, part: work.Part, index: int) -> None:
-        rows = part(self._count * index // self._parts, self._count * (index + 1) // self._parts)
-        self._lease.persist(lambda: self._jobs.put_part(self._lease.claim, self._name, index, rows))
 
-    def _stored(self, index: int) -> Floats:
-        return self._lease.persist(lambda: self._jobs.part(self._lease.claim, self._name, index))
+def cut(count: int, seconds: float) -> list[tuple[int, int]]:
+    """Ranges that cover `count` items and grow shorter, so that the workers finish together."""
+    parts = min(max(math.ceil(seconds / PART_SECONDS), FEWEST_PARTS), MOST_PARTS)
+    return list(pairwise(sorted({count - count * left**2 // parts**2 for left in range(parts + 1)})))

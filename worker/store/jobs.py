@@ -80,9 +80,12 @@ class Jobs:
     def outcome(self, identifier: str) -> Document:
         return self._database.parcel("outcome", identifier)
 
-    def claim(self, queue: Queue, token: str) -> Claim | None:
-        """The next job in line or, if this token has been used, the one that it holds."""
-        job = self._database.call("claim", queue=queue, token=token)
+    def claim(self, queue: Queue, token: str, *, alone: bool = True) -> Claim | None:
+        """The next job in line or, if this token has been used, the one that it holds.
+
+        `alone` says that no other process of this worker is busy, so it has cores to lend to a split job.
+        """
+        job = self._database.call("claim", queue=queue, token=token, alone=alone)
         return Claim(Job.parse(job), token) if job else None
 
     def renew(self, claim: Claim, progress: float) -> bool:

@@ -10,6 +10,10 @@ local function unfinished(record)
   return record.status == 'queued' or record.status == 'running'
 end
 
+local function is_survey(job)
+  return job.batch and not job.item
+end
+
 local function lease(id, token)
   return id .. ':' .. token
 end
@@ -29,6 +33,11 @@ end
 
 local function workers(queue)
   return redis.call('PUBSUB', 'NUMSUB', channel('workers:' .. queue))[2]
+end
+
+local function whole_jobs_wait()
+  local has_quick_worker = workers('quick') > workers('general')
+  return waiting('long') + waiting('bulk') + (has_quick_worker and 0 or waiting('quick')) > 0
 end
 
 -- How many more messages each Celery queue needs, for every worker that could take a job to hear of it.
@@ -125,7 +134,7 @@ function operations.submit(arguments)
 end
 
 -- Single jobs go in order of arrival, then batch items; a worker with nothing else to do helps with a split job.
-local function next_in_line(queue)
+local function next_in_line(queue, alone)
   local function first(lane)
     local entry = redis.call('ZRANGE', key('lane', lane), 0, 0, 'WITHSCORES')
     return entry[1], tonumber(entry[2]) or math.huge
@@ -134,7 +143,10 @@ local function next_in_line(queue)
   if queue == 'quick' then return quick end
   local long, long_place = first('long')
   local id = quick_place < long_place and quick or long or first('bulk')
-  return id or first('help'), not id
+  if id then return id, false end
+  -- A job's threads fill its own worker's cores already, unless it is a batch's survey of many small items.
+  id = first('help')
+  return id and (alone or is_survey(load('job', id))) and id, true
 end
 
 local function leased_to(token)
@@ -144,7 +156,7 @@ end
 
 function operations.claim(arguments)
   local id, started = leased_to(arguments.token), true
-  if not id then id, started = next_in_line(arguments.queue) end
+  if not id then id, started = next_in_line(arguments.queue, arguments.alone) end
   local job = id and load('job', id)
   if not job then return nil end
   redis.call('ZADD', key('leases'), now + LEASE, lease(id, arguments.token))
@@ -160,6 +172,7 @@ end
 function operations.renew(arguments)
   local job, name = load('job', arguments.id), lease(arguments.id, arguments.token)
   if not (job and unfinished(job) and redis.call('ZSCORE', key('leases'), name)) then return false end
+  if job.token ~= arguments.token and whole_jobs_wait() then return false end -- A helper gives way.
   redis.call('ZADD', key('leases'), now + LEASE, name)
   if job.token == arguments.token and arguments.progress > job.progress then
     job.progress = arguments.progress

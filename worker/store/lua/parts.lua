@@ -6,28 +6,24 @@ function operations.take_part(arguments)
   local job = load('job', id)
   if not (job and unfinished(job)) then return nil end
 
-  local free, done = {}, 0
-  for index = 0, arguments.parts - 1 do
-    local holder = redis.call('HGET', key('parts', id), arguments.step .. ':' .. index)
+  local names, free, done = {}, {}, 0
+  for place = 1, arguments.parts do names[place] = arguments.step .. ':' .. place - 1 end
+  for place, holder in ipairs(redis.call('HMGET', key('parts', id), unpack(names))) do
     if holder == 'done' then
       done = done + 1
     elseif not holder or holder == token or not redis.call('ZSCORE', key('leases'), lease(id, holder)) then
-      free[#free + 1] = index
+      free[#free + 1] = place
     end
   end
+  if free[1] then redis.call('HSET', key('parts', id), names[free[1]], token) end
 
-  local leading = job.token == token
-  -- A helper gives way to whole jobs, and leaves a step that the leader has not opened.
-  if not leading and (waiting('long') + waiting('bulk') > 0 or #free == arguments.parts) then
-    return { done = done, calls = {} }
-  end
-  if free[1] then redis.call('HSET', key('parts', id), arguments.step .. ':' .. free[1], token) end
+  local opened = false
   if not free[2] then
     redis.call('ZREM', key('lane', 'help'), id)
-  elseif leading then
-    redis.call('ZADD', key('lane', 'help'), job.sequence, id)
+  elseif job.token == token then
+    opened = redis.call('ZADD', key('lane', 'help'), job.sequence, id) == 1
   end
-  return { index = free[1], done = done, calls = leading and calls() or {} }
+  return { index = free[1] and free[1] - 1, done = done, calls = opened and calls() or {} }
 end
 
 function operations.put_part(arguments)

@@ -1,0 +1,96 @@
+from functools import cache
+
+import numpy as np
+import pytest
+
+from kde_core import classify, estimate_density, select_bandwidth
+from tests.cluster import Cluster
+from tests.end_to_end.tables import ENDLESS, cloud
+from tests.processes import eventually
+
+RNG = np.random.default_rng(6)
+X, AT = RNG.normal(size=(20_000, 8)), RNG.normal(size=(150_000, 8))
+SWEEP = {"x": X, "method": "loo", "candidates": np.geomspace(0.3, 1.5, 32)}
+
+
+@cache
+def unsplit_sweep():
+    return select_bandwidth(**SWEEP)
+
+
+@pytest.fixture(scope="module")
+def running(tmp_path_factory):
+    with Cluster(tmp_path_factory.mktemp("cluster")) as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def cluster(running):
+    running.grow(2)
+    return running
+
+
+def both_at_work(cluster, job):
+    eventually(lambda: len(set(cluster.parts(job).values()) - {"done"}) == 2)
+
+
+def shared_result(cluster, kind, request):
+    job = cluster.http.post(f"/v1/jobs/{kind}", request)
+    both_at_work(cluster, job)
+    job = cluster.http.ended(job)
+    assert (job["status"], job["attempts"]) == ("succeeded", 1)
+    assert not cluster.redis.keys("parzen:part*")
+    return job["result"]
+
+
+def test_a_search_of_several_steps_gives_the_unsplit_answer(cluster):
+    result, alone = (
+        shared_result(cluster, "bandwidth", {"x": X, "method": "loo"}),
+        select_bandwidth(X, method="loo"),
+    )
+    for name in ("candidates", "scores", "bandwidth"):
+        np.testing.assert_allclose(result[name], getattr(alone, name), rtol=1e-8)
+
+
+def test_many_query_points_give_the_unsplit_answer(cluster):
+    result = shared_result(cluster, "density", {"x": X, "at": AT, "bandwidth": 0.8})
+    alone = estimate_density(X, at=AT[::97], bandwidth=0.8).density
+    np.testing.assert_allclose(result["density"][::97], alone, rtol=0, atol=1e-8 * alone.max())
+
+
+def test_a_split_neighbour_search_gives_the_unsplit_answer(cluster):
+    labels = X[:, 0] > X[:, 1]
+    result = shared_result(cluster, "knn", {"x": X, "labels": labels, "at": AT, "k": 25})
+    alone = classify(X, labels, at=AT[::97], k=25)
+    np.testing.assert_allclose(result["probabilities"][::97], alone.probabilities)
+
+
+def test_a_helper_gives_way_to_a_whole_job_and_comes_back(cluster):
+    job = cluster.http.post("/v1/jobs/density", ENDLESS | {"dataset": cluster.http.upload(cloud())["id"]})
+    both_at_work(cluster, job)
+    assert cluster.http.run("density", {"x": [1, 2, 4]})["n"] == 3
+    both_at_work(cluster, job)
+    cluster.http.post(job["links"]["cancel"])
+    eventually(lambda: not cluster.redis.exists("parzen:leases"))
+    assert not cluster.redis.keys("parzen:part*")
+
+
+@pytest.mark.parametrize(("victim", "attempts"), [("helper", 1), ("leader", 2)])
+def test_a_death_costs_one_part(cluster, victim, attempts):
+    leader, helper = (worker for worker in cluster.workers if worker.poll() is None)
+    with cluster.paused(helper):
+        job = cluster.http.post("/v1/jobs/bandwidth", SWEEP)
+        eventually(lambda: cluster.parts(job))
+    both_at_work(cluster, job)
+    eventually(lambda: "done" in cluster.parts(job).values())
+    cluster.kill(leader if victim == "leader" else helper)
+
+    done = set()
+    while taken := cluster.parts(job):
+        assert all(taken[part] == "done" for part in done)
+        done = {part for part, holder in taken.items() if holder == "done"}
+        cluster.http.get(job["links"]["self"], headers={"Prefer": "wait=0.05"})
+    job = cluster.http.ended(job)
+    assert done
+    assert (job["status"], job["attempts"]) == ("succeeded", attempts)
+    np.testing.assert_allclose(job["result"]["scores"], unsplit_sweep().scores, rtol=1e-8)

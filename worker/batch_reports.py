@@ -7,6 +7,7 @@ from worker.exports import to_csv
 from worker.kinds import load_kind
 from worker.outcomes import Outcome
 from worker.plots import Format, render_batch
+from worker.plots.batches import MOST_PANELS
 from worker.problems import Document, ProblemError
 from worker.store import Store
 from worker.store.records import Job
@@ -31,13 +32,14 @@ def result_csv(store: Store, jobs: Sequence[Job]) -> bytes:
 
 
 def figure(store: Store, jobs: Sequence[Job], extension: Format) -> bytes:
-    items = list(_outcomes(store, jobs))
-    varying = [name for name in items[0][0] if len({cells.get(name) for cells, _ in items}) > 1] or [
-        "dataset"
-    ]
-    return render_batch(
-        [(" · ".join(str(cells[name]) for name in varying), outcome) for cells, outcome in items], extension
-    )
+    """Samples are compared column by column, so each column has a panel, unless there is only one sample."""
+    cells, outcomes = zip(*_outcomes(store, jobs), strict=True)
+    distinct = {name: len({each.get(name) for each in cells}) for name in cells[0]}
+    in_panels = distinct["column"] <= MOST_PANELS and distinct["column"] < len(cells)
+    telling = [name for name, count in distinct.items() if count > 1 and not (in_panels and name == "column")]
+    names = [" · ".join(str(each[name]) for name in telling or ["dataset"]) for each in cells]
+    panels = [each["column"] for each in cells] if in_panels else None
+    return render_batch(list(zip(names, outcomes, strict=True)), extension, panels)
 
 
 def _outcomes(store: Store, jobs: Sequence[Job]) -> Iterator[tuple[Document, Outcome]]:

@@ -69,6 +69,8 @@ def draft_batch(
         raise too_many
     terms = {"request": plan["request"], "split_by": plan.get("split_by"), "shared": plan.get("shared", [])}
     cost = _cost_of_one(plan["kind"], terms, items, context)
+    if "bandwidth" in terms["shared"]:
+        _check_takes_bandwidth(plan["kind"], terms, items, context)
     reads = [datasets_of(item_request(terms, item)) for item in items]
     return Draft(
         plan["kind"],
@@ -139,3 +141,13 @@ def _cost_of_one(kind: str, terms: Document, items: Sequence[Document], context:
         except ProblemError as problem:
             refusals.append(problem)
     raise refusals[0]
+
+
+def _check_takes_bandwidth(kind: str, terms: Document, items: Sequence[Document], context: Context) -> None:
+    """A span, a count of neighbours or a balloon leaves no place for one."""
+    try:
+        _cost_of_one(kind, terms | {"request": terms["request"] | {"bandwidth": 1.0}}, items, context)
+    except ProblemError:
+        raise ProblemError.invalid(
+            [("/shared", "With these options there is no bandwidth to share.")]
+        ) from None

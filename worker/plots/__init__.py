@@ -12,6 +12,7 @@ from kde_core.problems import InputError
 from worker.kinds import load_kind
 from worker.outcomes import Outcome
 from worker.plots import batches, style
+from worker.plots.curves import Curve
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -26,18 +27,20 @@ def render(outcome: Outcome, format: Format) -> bytes:
     return _rendered(lambda figure: load_kind(outcome.kind).plot(figure, outcome), format)
 
 
-def render_batch(items: Sequence[tuple[str, Outcome]], format: Format) -> bytes:
-    """One picture of many named results: an overlay of a few, or a ridge plot."""
-    curves = []
-    for name, outcome in items:
+def render_batch(
+    items: Sequence[tuple[str, Outcome]], format: Format, panels: Sequence[str] | None = None
+) -> bytes:
+    """One picture of many named results: an overlay of a few, or a ridge plot. `panels` sorts them."""
+    curves: dict[str, list[tuple[str, Curve]]] = {}
+    for (name, outcome), panel in zip(items, panels or [""] * len(items), strict=True):
         if not (curve := load_kind(outcome.kind).curve(outcome)):
             raise InputError(
                 "plot",
                 f"The result for {name!r} is not a single curve, so it cannot be overlaid with others. "
                 "Get each job's own plot instead.",
             )
-        curves.append((name, curve))
-    return _rendered(lambda figure: batches.plot(figure, curves), format)
+        curves.setdefault(panel, []).append((name, curve))
+    return _rendered(lambda figure: batches.plot(figure, list(curves.values()) or [[]]), format)
 
 
 def _rendered(draw: Callable[[Figure], None], format: Format) -> bytes:

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 MOST_OVERLAID = 7
 MOST_RIDGES = 240
+MOST_PANELS = 24
+OVERLAYS_ACROSS, RIDGES_ACROSS = 4, 12
 MOST_NAMED = 120
 RIDGE_HEIGHT = 1.8  # In rows, so that neighbours overlap a little.
 RIDGE_FILLS = ("#B3D5E8", "#DCEBF4")
@@ -26,17 +28,30 @@ RIDGE_VERTICES = 1_200
 STRIPE_CELLS = 250
 
 
-def plot(figure: Figure, items: Sequence[tuple[str, Curve]]) -> None:
-    frame = _common_frame([curve for _, curve in items])
-    panel = figure.subplots()
-    if len(items) <= MOST_OVERLAID:
-        _overlay(panel, items)
-        curves.frame(panel, frame)
-    else:
-        figure.set_figheight(1 + np.clip(0.11 * len(items) + 2, 3, 0.11 * MOST_NAMED))
+def plot(figure: Figure, panels: Sequence[Sequence[tuple[str, Curve]]]) -> None:
+    """Panels side by side, each with a scale of its own."""
+    most = max(map(len, panels))
+    is_overlay = most <= MOST_OVERLAID
+    rows = -(-len(panels) // (OVERLAYS_ACROSS if is_overlay else RIDGES_ACROSS))
+    across = -(-len(panels) // rows)
+    width, height = figure.get_size_inches()
+    height = height if is_overlay else 1 + np.clip(0.11 * most + 2, 3, 0.11 * MOST_NAMED)
+    figure.set_size_inches(width * (1 + (across - 1) * (0.7 if is_overlay else 0.3)), height * rows)
+    names: list[str] = []
+    for place, items in enumerate(panels):
+        frame, panel = (
+            _common_frame([curve for _, curve in items]),
+            figure.add_subplot(rows, across, place + 1),
+        )
+        if is_overlay:
+            _overlay(panel, items)
+            curves.frame(panel, frame)
+            continue
         curves.frame(panel, replace(frame, label=f"{frame.label} (each scaled to its own range)"))
-        (_ridges if len(items) <= MOST_RIDGES else _stripes)(panel, [curve for _, curve in items])
-        _name_rows(panel, [name for name, _ in items])
+        (_ridges if most <= MOST_RIDGES else _stripes)(panel, [curve for _, curve in items])
+        before, names = names, [name for name, _ in items]
+        is_repeat = names == before and place % across > 0
+        _name_rows(panel, names, shown=not is_repeat)
 
 
 def _common_frame(lines: Sequence[Curve]) -> Curve:
@@ -87,10 +102,13 @@ def _stripes(panel: Axes, lines: Sequence[Curve]) -> None:
     panel.pcolormesh(x, 1 - np.arange(len(lines) + 1), heights, cmap="Blues", rasterized=True)
 
 
-def _name_rows(panel: Axes, names: Sequence[str]) -> None:
+def _name_rows(panel: Axes, names: Sequence[str], *, shown: bool) -> None:
     count, step = len(names), -(-len(names) // MOST_NAMED)
-    texts = [style.legible(name, 36) for name in names[::step]]
-    panel.set_yticks(-np.arange(0, count, step), texts, size=6.5 if count > 30 else 8, va="bottom")
+    if shown:
+        texts = [style.legible(name, 36) for name in names[::step]]
+        panel.set_yticks(-np.arange(0, count, step), texts, size=6.5 if count > 30 else 8, va="bottom")
+    else:
+        panel.set(yticks=[], ylabel="")
     panel.set_ylim(0.6 - count, RIDGE_HEIGHT + 0.2)
     panel.tick_params(axis="y", length=0)
     panel.spines["left"].set_visible(False)

@@ -25,8 +25,15 @@ info:
 
     | Items in a batch | 20,000 | `PARZEN_MAX_BATCH_ITEMS` |
 
+    | Bytes in the store | Half of memory | `PARZEN_MAX_STORE_BYTES` |
 
-    Fixed limits stand beside their fields.
+    | Columns | 4,096 | |
+
+    | Grid points in all | 4,194,304 | |
+
+    | Candidates | 1,000 | |
+
+    | Classes | 1,000 | |
 
     '
   license:

@@ -10,8 +10,12 @@ from flask import Flask
 from marshmallow import Schema, fields, validate
 from werkzeug.routing import BaseConverter
 
+from kde_core.classification.labels import MAX_CLASSES
+from kde_core.grid import MAX_GRID_POINTS
+from kde_core.inputs import MAX_CANDIDATES
 from service.bodies import Parser
 from service.errors import PROBLEM_JSON
+from service.readers.limits import MAX_COLUMNS
 from service.schemas.fields import Described
 from service.schemas.problems import EXAMPLES, ProblemSchema
 from worker.execution import parzen_version
@@ -35,8 +39,11 @@ which stays until it is deleted. Errors are RFC 9457 problems. Unknown fields ar
 | Seconds that a job may run | {0.max_run_seconds:,} | `PARZEN_MAX_RUN_SECONDS` |
 | Unfinished jobs | {0.max_queue:,} | `PARZEN_MAX_QUEUE` |
 | Items in a batch | {0.max_batch_items:,} | `PARZEN_MAX_BATCH_ITEMS` |
-
-Fixed limits stand beside their fields.
+| Bytes in the store | Half of memory | `PARZEN_MAX_STORE_BYTES` |
+| Columns | {columns:,} | |
+| Grid points in all | {points:,} | |
+| Candidates | {candidates:,} | |
+| Classes | {classes:,} | |
 """
 
 
@@ -92,7 +99,13 @@ class Contract(flask_smorest.Api):  # type: ignore[misc]
     DEFAULT_ERROR_RESPONSE_NAME = None
 
     def __init__(self, app: Flask) -> None:
-        description = INTRODUCTION.format(Settings())
+        description = INTRODUCTION.format(
+            Settings(),
+            columns=MAX_COLUMNS,
+            points=MAX_GRID_POINTS,
+            candidates=MAX_CANDIDATES,
+            classes=MAX_CLASSES,
+        )
         super().__init__(
             app,
             spec_kwargs={

@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import resource
 import socket
 
 from flask import Flask
@@ -11,6 +12,8 @@ from service.app import create_app
 from service.backend import THREADS, Backend
 from worker.settings import Settings
 
+OPEN_FILES = 4096  # For gunicorn's thousand connections, and each thread's to Redis and to a body on disk.
+
 
 class Server(BaseApplication):  # type: ignore[misc]
     def __init__(self, settings: Settings, listener: socket.socket) -> None:
@@ -18,6 +21,7 @@ class Server(BaseApplication):  # type: ignore[misc]
         self._backend: Backend = self._app.extensions["parzen"]
         self._descriptor = listener.detach()
         self._backend.store.check()
+        _allow_open_files()
         gc.freeze()  # Else the collector would stop a request now and then, to walk through every module.
         super().__init__()
 
@@ -40,6 +44,12 @@ class Server(BaseApplication):  # type: ignore[misc]
 
     def load(self) -> Flask:
         return self._app
+
+
+def _allow_open_files() -> None:
+    allowed, ceiling = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if allowed < OPEN_FILES <= ceiling:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (OPEN_FILES, ceiling))
 
 
 def _log_with_the_rest(logger: logging.Logger) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from benchmarks.harness import Contest, Peer, Run, error_of_highest, timed, timed_in_r
+from benchmarks.harness import Contest, Peer, error_of_highest, timed, timed_in_r
 from kde_core import Grid, estimate_density, select_bandwidth
 from kde_core.arrays import Floats
 
@@ -64,7 +64,7 @@ def small_sweep() -> Contest:
     theirs = timed(lambda: np.asarray(BandwidthSelector(grid=CANDIDATES).fit(x).scores_), warm=False)
     return Contest(
         ours=timed(lambda: sweep(x)),
-        peers=[Peer("kern-kde", Run(theirs.seconds, theirs.result / len(x)), target=500)],
+        peers=[Peer("kern-kde", theirs, target=500)],
         error=lambda scores: float(np.abs(scores[::39] / exact - 1).max()),
         promise=1e-8,
     )

@@ -9,6 +9,8 @@ import numpy as np
 from kde_core.arrays import Flags, Floats
 from kde_core.sums.gaps import nearest_gaps, spread_ties
 
+_BLOCK = 1 << 14
+
 
 @dataclass(frozen=True)
 class Column:
@@ -57,11 +59,16 @@ class Column:
         """The standard deviation, with divisor n - 1."""
         if not self.has_spread:
             return 0.0
-        # In units of the range, where no square overflows or vanishes.
-        deviations = self.values - self.values[len(self.values) // 2]
-        deviations /= self.range
-        deviations -= np.average(deviations, weights=self.weights)
-        variance = np.average(np.square(deviations, out=deviations), weights=self.weights)
+        # From the median, which is within one sd of the mean, and in units of the range, so that nothing
+        # cancels, overflows or vanishes. Blocks keep the temporaries in the cache.
+        centre, first, second = self.quantile(0.5), 0.0, 0.0
+        for start in range(0, len(self.values), _BLOCK):
+            deviations = (self.values[start : start + _BLOCK] - centre) / self.range
+            weighted = (
+                deviations if self.weights is None else deviations * self.weights[start : start + _BLOCK]
+            )
+            first, second = first + weighted.sum(), second + (weighted * deviations).sum()
+        variance = second / self.total - (first / self.total) ** 2
         return self.range * math.sqrt(variance * self.n / (self.n - 1))
 
     @cached_property
@@ -91,12 +98,13 @@ class Column:
     @cached_property
     def gaps(self) -> Floats:
         """Each row's distance to the nearest distinct value."""
-        return nearest_gaps(self.values)
+        return nearest_gaps(self.values, np.empty(len(self.values)))
 
     def untied(self) -> tuple[Floats, Floats | None]:
         """The values, with equal ones spread evenly over their gap, and the weights that go with them."""
         weights = np.empty(0) if self.weights is None else self.weights.copy()
-        return spread_ties(self.values, self.gaps, weights), None if self.weights is None else weights
+        values = spread_ties(self.values, self.gaps, weights, np.empty(len(self.values)))
+        return values, None if self.weights is None else weights
 
     @cached_property
     def _ranks(self) -> Floats:

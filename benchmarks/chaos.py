@@ -68,6 +68,15 @@ def submit(http: Http, seed: int, number: int) -> str:
     return eventually(accepted, PATIENCE)
 
 
+def can_take_a_kill(http: Http) -> bool:
+    """A job killed three times fails, as it should. So a job's second start holds off the next kill."""
+    with suppress(urllib3.exceptions.HTTPError):
+        if http.status("/readyz") == 200:
+            jobs = http.get("/v1/jobs?limit=1000")["jobs"]
+            return all(job["attempts"] < 2 or job["finished_at"] for job in jobs)
+    return False
+
+
 def kill(service: Service, victim: str, dice: random.Random) -> None:
     if VICTIMS[victim] is None:
         service.kill_everything()
@@ -85,7 +94,7 @@ def storm(service: Service, jobs: int, kills: int, seed: int) -> list[str]:
     ids = []
     with closing(Http(service.url)) as http, ThreadPoolExecutor(CLIENTS) as clients:
         for victim, numbers in zip(victims, np.array_split(range(jobs), kills), strict=True):
-            eventually(lambda: http.status("/readyz") == 200)
+            eventually(lambda: can_take_a_kill(http), PATIENCE)
             wave = [clients.submit(submit, http, seed, int(number)) for number in numbers]
             dice.choice(wave).result()
             kill(service, victim, dice)

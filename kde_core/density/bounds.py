@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from kde_core.arrays import Floats, Integers
+from kde_core.arrays import Flags, Floats, Integers
 from kde_core.inputs import LARGEST, Sample, as_numbers
 from kde_core.problems import InputError
 
@@ -46,7 +46,7 @@ def check_within(sample: Sample, bounds: Floats) -> None:
         )
 
 
-def within(points: Floats, bounds: Floats) -> np.ndarray:
+def within(points: Floats, bounds: Floats) -> Flags:
     return np.asarray(((points >= bounds[:, 0]) & (points <= bounds[:, 1])).all(axis=1))
 
 

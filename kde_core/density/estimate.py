@@ -113,9 +113,7 @@ def estimate_density(
         as_bounds(bounds, dims),
         adaptive,
         as_target(grid, at, rows),
-        None
-        if quantiles is None
-        else np.array([as_share("quantiles", float(p)) for p in as_list("quantiles", quantiles)]),
+        None if quantiles is None else _as_quantiles(quantiles),
         extras,
         as_share("confidence", confidence),
         answers.as_questions(extras, dims, prominence, search, thresholds, contour_shares),
@@ -133,6 +131,10 @@ def estimate_density(
     with work.stage(1 / (1 + options.questions.passes)):
         result = _evaluate(smoother, options, warnings)
     return _with_answers(result, smoother, options.questions)
+
+
+def _as_quantiles(quantiles: ArrayLike) -> Floats:
+    return np.array([as_share("quantiles", share) for share in as_list("quantiles", quantiles).tolist()])
 
 
 def _refuse_combinations(options: _Options, dims: int) -> None:

@@ -54,8 +54,9 @@ def compiled_as_written(function: F) -> F:
 
 
 def compiled_in_place(function: F) -> F:
-    """Like `compiled`, for a loop that allocates nothing. It and its steps then count no references to arrays,
-    which costs an atomic instruction for each view, on a counter that all threads share.
+    """Like `compiled`, for a loop that allocates nothing.
+
+    It and its steps count no references, which costs each view an atomic step on a shared counter.
     """
     return _compiler(cache=True, fastmath=FAST_MATH, _nrt=False)(function)
 

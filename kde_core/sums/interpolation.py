@@ -26,14 +26,21 @@ TileSums = Callable[[Integers, Floats], Floats]  # Some tiles of rows, summed at
 
 NODES = 16
 NEGLIGIBLE = 1e-14  # A kernel is out of reach below this.
-_ERROR = 3e-11  # Of 16 nodes in a box two bandwidths wide, beside the kernel's envelope there.
+_ERROR = 3e-11  # Of 16 nodes in a box two bandwidths wide, beside the root of the kernel's height there.
 _CLEARANCE = 2.5  # Half-widths between a box and a radial kernel's cusp, for that error.
 _QUERIES_A_TILE = 8
-_PAIRS_A_STEP = 400_000  # These take about as long as one more step down.
+_PAIRS_A_STEP = {1: 1e6, 2: 1e7}  # By dimension: with fewer pairs left, a step down saves less than it costs.
+_PAIRS_FOR_EDGES = 3e11  # With fewer, a compact kernel's window in the plane is mostly edge.
 
 
 def seconds(problem: KernelSum) -> float:
     if problem.dims > 2 or problem.degree or problem.query_scales is not None:
+        return math.inf
+    if (
+        problem.dims == 2
+        and problem.kernel.compact
+        and len(problem.x) * len(problem.queries) < _PAIRS_FOR_EDGES
+    ):
         return math.inf
     nodes_a_row = 400 if problem.dims == 1 else 15_000
     each = direct.pair_seconds(problem.dims, problem.channels)
@@ -118,19 +125,19 @@ class _Descent:
             axes = tuple(np.unique(a + (b - a) * nodes) for a, b in zip(low, high, strict=True))
             grid = Queries(axes).points
             known = _Interpolant(axes, self._sum(tiles[smooth], grid) + (known(grid) if known else 0.0))
-            envelope = np.sqrt(heights) if kernel.gaussian else heights
-            out[:, -1] += _ERROR * (weights * envelope)[smooth].sum()
+            out[:, -1] += _ERROR * (weights * np.sqrt(heights))[smooth].sum()
         tiles = tiles[~far & ~smooth]
-        if crowded and last - first > 1 and self._pairs(tiles, points) > _PAIRS_A_STEP:
+        if crowded and last - first > 1 and self._pairs(tiles, points) > _PAIRS_A_STEP[dims]:
             with work.stage(0.5):
                 self.visit(first, (first + last) // 2, tiles, known)
             self.visit((first + last) // 2, last, tiles, known)
             return
         if len(tiles):
             out[:, :-1] += self._sum(tiles, points)
-        for start in range(0, len(points) if known else 0, 4096):
+        if known:
             with work.stage(0):
-                out[start : start + 4096, :-1] += known(points[start : start + 4096])  # type: ignore[misc]
+                parts = work.in_pieces(len(points), 3e-7 * len(points), lambda a, b: known(points[a:b]))
+            out[:, :-1] += np.concatenate(parts)
 
     def _survey(self, tiles: Integers, low: Floats, high: Floats) -> tuple[Floats, Flags]:
         """For each tile, the most that a row's kernel is in the box, and whether all are smooth over it."""
@@ -150,7 +157,10 @@ class _Descent:
         if kernel.compact:
             heights = (gaps.max(axis=0) <= most * (1 + 1e-12)).astype(np.float64)
             return heights, clear_of_cusp & (spans.max(axis=0) < least * (1 - 1e-12))
-        return kernel.profile(gaps.sum(axis=0) / most), clear_of_cusp & (half_width <= least)
+        distances = gaps.sum(axis=0) / most
+        # An exponential kernel flattens with distance, and so allows wider boxes.
+        widest = least * (1.0 if kernel.gaussian else np.sqrt(np.maximum(distances, 1.0)))
+        return kernel.profile(distances), clear_of_cusp & (half_width <= widest)
 
     def _pairs(self, tiles: Integers, points: Floats) -> int:
         return len(tiles) * len(self.rows.tiles.order[0]) * len(points)

@@ -5,12 +5,17 @@ from functools import cache
 from itertools import combinations_with_replacement
 
 import numpy as np
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from scipy.integrate import quad
 from scipy.special import logsumexp
 
 seeded = settings(
-    derandomize=True, deadline=None, database=None, max_examples=10, suppress_health_check=list(HealthCheck)
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=10,
+    phases=[Phase.explicit, Phase.generate],
+    suppress_health_check=list(HealthCheck),
 )
 
 COMPACT = {

@@ -1,0 +1,69 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from kde_core.sums.neighbours import kth_distance, search
+from kde_core.sums.sites import Sites
+from kde_core.sums.tiles import Tiles
+from tests.kde_core import formulas
+
+
+def distances(x, at):
+    return np.sqrt(sum((x[:, axis] - at[:, axis, None]) ** 2 for axis in range(x.shape[1])))
+
+
+@pytest.mark.parametrize("kind", formulas.HARD_DATA)
+@formulas.seeded
+@given(
+    dims=st.sampled_from([1, 2, 3, 8, 30]),
+    k=st.sampled_from([1, 4, 15, 40, 333, 1500]),
+    units=st.sampled_from(formulas.UNITS),
+    seed=st.integers(0, 1000),
+)
+def test_every_row_takes_its_share_of_the_places(kind, dims, k, units, seed):
+    unit, (shift, scale) = formulas.hard_data(kind, 1500, dims, seed), units
+    x, at = shift + scale * unit, shift + scale * formulas.hard_queries(unit, 100, seed)
+    values, sites = np.random.default_rng(seed).random(len(x)), Sites.of(x)
+    totals = sites.total(values)
+    found = search(sites, at, k, lambda near: (near.shares(k) * totals[near.sites]).sum(axis=1))
+
+    apart = distances(x, at)
+    radii = np.sort(apart)[:, [k - 1]]
+    nearer, tied = apart < radii, apart == radii
+    exact = nearer @ values + (k - nearer.sum(axis=1)) / tied.sum(axis=1) * (tied @ values)
+    np.testing.assert_allclose(found, exact, rtol=1e-12)
+    np.testing.assert_array_equal(kth_distance(x, at, k), radii[:, 0])
+
+
+def test_many_distinct_rows_tied_at_one_distance():
+    x = np.vstack([np.eye(150), -np.eye(150)])
+    takers = search(Sites.of(x), np.zeros((1, 150)), 3, lambda near: (near.shares(3) == 0.01).sum(axis=1))
+    assert takers == [300]
+
+
+@pytest.mark.parametrize("scale", [1e-290, 1e-170, 1e160, 1e290])
+def test_squares_neither_overflow_nor_underflow(scale):
+    x = formulas.hard_data("normal", 300, 2)
+    np.testing.assert_allclose(
+        kth_distance(x * scale, x * scale, 5), kth_distance(x, x, 5) * scale, rtol=1e-12
+    )
+
+
+def test_an_immense_outlier_leaves_the_others_exact():
+    x = formulas.hard_data("normal", 300, 2)
+    np.testing.assert_array_equal(kth_distance(np.vstack([x, [1e200, 0]]), x, 5), kth_distance(x, x, 5))
+
+
+def test_sites_merge_equal_rows_and_both_zeros():
+    sites = Sites.of(np.array([[0.0, 1.0], [2.0, 1.0], [-0.0, 1.0], [1.0, 2.0]]))
+    assert sites.of_row.tolist() == [0, 1, 0, 2]
+    assert sites.counts.tolist() == [2, 1, 1]
+
+
+@settings(formulas.seeded, max_examples=15)
+@given(kind=st.sampled_from(list(formulas.HARD_DATA)), count=st.sampled_from([1, 64, 65, 1000, 40_000]))
+def test_tiles_of_a_line_are_in_order(kind, count):
+    tiles = Tiles.of(formulas.hard_data(kind, count), 64, np.ones(1))
+    assert np.array_equal(np.sort(tiles.order.ravel()[:count]), np.arange(count))
+    assert (tiles.tree.high[:-1:2] <= tiles.tree.low[2::2]).all()

@@ -156,6 +156,7 @@ def in_pieces(count: int, seconds: float, piece: Callable[[int, int], T]) -> lis
             wait(others)
     for other in others:
         other.result()
+    span.start = span.end  # So that what follows in the same stage cannot move the bar back.
     return [done[index] for index in range(pieces)]
 
 

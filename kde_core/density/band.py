@@ -39,6 +39,10 @@ def confidence_band(smoother: Smoother, queries: Queries, density: Floats, confi
     spread = roughness * second * narrowed.sum() / squares.sum() - 2 * f * first + f * f
     variance, sparse = np.maximum(spread, 0.0) / sample.effective_n, roughness / sample.effective_n
     slack = NormalDist().inv_cdf((1 + confidence) / 2) ** 2 * (variance + sparse**2) / (f + sparse)
+    if smoother.scales is not None:
+        order = np.argsort(sample.x[:, 0])
+        nearby_scales = np.interp(queries.points[:, 0], sample.x[order, 0], smoother.scales[order])
+        slack *= np.interp(nearby_scales, *_pilot_noise(smoother.kernel))
     upper = f + slack / 2 + np.sqrt(slack * (f + slack / 4))
     lower = f * f / upper
     if smoother.bounds is not None:
@@ -63,3 +67,19 @@ def _overlaps(kernel: Kernel) -> tuple[Floats, Floats]:
     reach, cells = kernel.reach(NEGLIGIBLE), 1024
     masses, step = np.diff(kernel.cdf(np.linspace(-reach, reach, cells + 1))), 2 * reach / cells
     return step * np.arange(1.0 - cells, cells), np.convolve(masses, masses) / step
+
+
+@cache
+def _pilot_noise(kernel: Kernel) -> tuple[Floats, Floats]:
+    """Abramson's scales s, and how many times the variance grows at each because the pilot is random too.
+
+    A row raises the pilot around it and so narrows its neighbours' kernels. Where the density is flat, its
+    whole effect is K_s - (dK_s / dlog s) * K / 2, in which * is a convolution.
+    """
+    scales, factors, nudge = np.geomspace(0.25, 16, 13), [], 0.02
+    for scale in scales:
+        edges = np.linspace(-1, 1, 1024) * (scale + 1) * kernel.reach(1e-5)
+        pilot, own, wider = (np.diff(kernel.cdf(edges / s)) for s in (1, scale, scale * np.exp(nudge)))
+        effect = own - np.convolve((wider - own) / nudge, pilot, mode="same") / 2
+        factors.append(np.square(effect).sum() / np.square(own).sum())
+    return scales, np.array(factors)

@@ -12,7 +12,7 @@ import numpy as np
 
 from benchmarks.harness import duration, peak_bytes, timed
 from benchmarks.speed import print_line
-from kde_core import estimate_density, select_bandwidth
+from kde_core import Adaptive, classify, estimate_density, select_bandwidth
 from kde_core.arrays import Floats
 
 SIZES = (100_000, 1_000_000, 10_000_000)
@@ -29,6 +29,10 @@ JOBS: dict[str, tuple[int, Callable[[Floats], object]]] = {
     "1-D density at each row": (1, partial(estimate_density, at="data")),
     "1-D loo": (1, partial(select_bandwidth, method="loo")),
     "2-D density": (2, estimate_density),
+    "1-D CDF and quantiles": (1, partial(estimate_density, include=["cdf"], quantiles=[0.05, 0.5, 0.95])),
+    "1-D Abramson": (1, partial(estimate_density, adaptive=Adaptive("abramson"))),
+    "2-D Epanechnikov density": (2, partial(estimate_density, kernel="epanechnikov")),
+    "2-D KNN at each row": (2, lambda x: classify(x, x[:, 0] > 0, k=15, at="data")),
     "2-D density at each row": (2, partial(estimate_density, at="data")),
 }
 

@@ -14,13 +14,13 @@ def signatures():
             if loop.__module__.startswith("kde_core") and not loop.targetoptions.get("forceinline")}
 
 warm_up()
-warm = signatures()
+warm, abramson = signatures(), Adaptive("abramson")
 for rows in (40, 6000):
     table = np.random.default_rng(0).normal(size=(rows, 3))
     for x in (table[:, 0], table[:, 0].copy(), table[:, :2].round(1), np.asfortranarray(table, np.float32)):
         x.flags.writeable = False
         for kernel in ("gaussian", "tricube", "exponential"):
-            estimate_density(x, weights=table[:, 0] ** 2, kernel=kernel, at="data", adaptive=Adaptive("abramson"))
+            estimate_density(x, weights=table[:, 0] ** 2, kernel=kernel, at="data", adaptive=abramson)
         classify(x, table[:, 1] > 0, at=x[:9])
         regress(x, table[:, 2], bandwidth=0.5, at=x[:9])
     estimate_density(table[:, 0], include=["cdf", "band", "peaks"], quantiles=0.5, bounds=[-9, 9])

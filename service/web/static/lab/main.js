@@ -1,7 +1,7 @@
 // The laboratory: controls change the settings, the service answers each change with a frame, and the panels draw it.
 
 import { byId, say } from "../shared/dom.js";
-import { number, rounded } from "../shared/format.js";
+import { DIGITS, number, rounded } from "../shared/format.js";
 import { readAddress, writeAddress } from "./address.js";
 import { frameRequester } from "./frames.js";
 import { drawDensities, drawErrors } from "./panels.js";
@@ -39,7 +39,7 @@ function enter(name, text) {
 function showSetting(name) {
   const value = settings[name];
   if (value === null) return;
-  byId(name).value = name === "h" ? rounded(value, 4) : value;
+  byId(name).value = name === "h" ? rounded(value, DIGITS) : value;
   const slider = byId(`${name}-slider`);
   if (slider) slider.value = value;
 }

@@ -10,12 +10,18 @@ export function element(tag, properties = {}, ...children) {
 }
 
 /** A message of the service, with its `option_names` set as code. */
-export function prose(message) {
+function prose(message) {
   return message.split(/`([a-z_]+)`/).map((part, place) => (place % 2 ? element("code", {}, part) : part));
 }
 
-/** Put a message in a notice, or hide the notice if there is none. */
-export function say(notice, message = "") {
-  notice.replaceChildren(...prose(message));
-  notice.hidden = !message;
+/** Fill a part of the page, or hide it if there is nothing to put there. */
+export function showAll(part, children) {
+  part.replaceChildren(...children);
+  part.hidden = !children.length;
 }
+
+export const warn = (part, messages) =>
+  showAll(part, messages.map((message) => element("p", { className: "notice" }, ...prose(message))));
+
+/** Put a message in a notice, or hide the notice if there is none. */
+export const say = (notice, message) => showAll(notice, message ? prose(message) : []);

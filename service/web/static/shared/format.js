@@ -1,5 +1,6 @@
 // Numbers as people read them.
 
+export const DIGITS = 4;
 const LOCALE = "en-US"; // As in the figures and the service's messages.
 const formats = new Map(); // Making one costs far more than using it.
 
@@ -12,7 +13,7 @@ function formatted(value, options) {
 export const rounded = (value, digits) => Number(value.toPrecision(digits));
 
 /** To so many significant digits, but with all those before the point. JSON has null for NaN and infinity. */
-export function number(value, digits = 4) {
+export function number(value, digits = DIGITS) {
   if (!Number.isFinite(value)) return "not finite";
   const size = Math.abs(value);
   const text =

@@ -6,6 +6,7 @@ import {
   columnOptions,
   findColumn,
   isNumeric,
+  numericOptions,
   readInput,
   suggestAnalysis,
   suggestScale,
@@ -39,12 +40,11 @@ export function offer(chosen) {
   if (!dataset) return;
   form.reset();
   clearGates();
-  const numeric = dataset.columns.filter(isNumeric);
   const [first, second] = byInterest(dataset);
   const classes = dataset.columns.find((column) => !isNumeric(column)) ?? dataset.columns.at(-1);
-  fill("x", columnOptions(numeric), first);
-  fill("second", [element("option", { value: "" }, "none"), ...columnOptions(numeric)], second);
-  fill("y", columnOptions(numeric), second ?? first);
+  fill("x", numericOptions(dataset), first);
+  fill("second", [element("option", { value: "" }, "none"), ...numericOptions(dataset)], second);
+  fill("y", numericOptions(dataset), second ?? first);
   fill("labels", columnOptions(dataset.columns), classes);
   byId("compensation").hidden = !dataset.spillover;
   byId("compensate").checked = Boolean(dataset.spillover);
@@ -148,4 +148,6 @@ form.onchange = ({ target }) => {
   if (target.id === "x") keepColumnsApart();
   showWhatApplies();
 };
+// A browser cannot point at a bad entry that is folded away.
+byId("tuning").addEventListener("invalid", () => (byId("tuning").open = true), { capture: true });
 byId("add-gate").onclick = () => addGate(dataset, dataset.columns[0].name).focus();

@@ -1,7 +1,7 @@
 // A dataset's columns: what to call them, how to show and enter their values, and where to start.
 
 import { element } from "../shared/dom.js";
-import { number } from "../shared/format.js";
+import { DIGITS, number } from "../shared/format.js";
 
 const DAY = 86_400_000; // Milliseconds. The service counts dates in days since 1970.
 const NO_STAIN = /^(fsc|ssc|fs\b|ss\b|time|event|width|pulse)/i;
@@ -21,9 +21,18 @@ export const columnTitle = ({ name, label }) => (label && label !== name ? `${la
 export const columnOptions = (columns) =>
   columns.map((column) => element("option", { value: column.name }, columnTitle(column)));
 
-export function valueText(column, value) {
-  if (column?.type !== "date") return number(value);
-  return new Date(value * DAY).toISOString().slice(0, 10);
+/** Text columns stand apart, yet can be chosen: the service then names the cell that is not a number. */
+export function numericOptions({ columns }) {
+  const texts = columnOptions(columns.filter((column) => !isNumeric(column)));
+  const apart = texts.length ? [element("optgroup", { label: "Read as text" }, ...texts)] : [];
+  return [...columnOptions(columns.filter(isNumeric)), ...apart];
+}
+
+/** A column far from 0 for its range needs more digits to tell its values apart. */
+export function valueText({ type, min, max } = {}, value) {
+  if (type === "date") return new Date(value * DAY).toISOString().slice(0, 10);
+  const shared = Math.floor(Math.log10(Math.abs(value) / (max - min)));
+  return number(value, shared > 0 ? Math.min(DIGITS + shared, 15) : DIGITS);
 }
 
 /** Make an input take a value of this column. */
@@ -32,12 +41,10 @@ export function suitInput(input, column) {
   input.type = column.type === "date" ? "date" : "number";
 }
 
-/** What such an input holds, in the service's numbers; null if it is empty. */
-export const readInput = (input) => (input.value ? input.valueAsNumber / (input.type === "date" ? DAY : 1) : null);
-
-export function writeInput(input, value) {
-  if (input.type === "date") input.valueAsNumber = value * DAY;
-  else input.value = value;
+/** What such an input holds, in the service's numbers; null if it is empty. An upper limit takes in its whole day. */
+export function readInput({ value, type, valueAsNumber }, isUpper = false) {
+  if (!value) return null;
+  return type === "date" ? (valueAsNumber + (isUpper ? DAY - 1 : 0)) / DAY : valueAsNumber;
 }
 
 /** The numeric columns, those most likely to be of interest first. */
@@ -55,8 +62,10 @@ export function suggestAnalysis(dataset) {
 
 /** `kind` is empty for a linear scale. No suggestion loses a row: log10 is only for positive columns. */
 export function suggestScale(dataset, { name, type, min, median, max }) {
-  if (!isCytometry(dataset)) return { kind: type === "number" && min > 0 && max > MANY_DECADES * median ? "log10" : "" };
+  const spansDecades = type === "number" && min > 0 && max > MANY_DECADES * median;
+  if (!isCytometry(dataset)) return { kind: spansDecades ? "log10" : "" };
   if (NO_STAIN.test(name)) return { kind: "" };
   if (METAL.test(name)) return { kind: "arcsinh", cofactor: METAL_COFACTOR };
-  return { kind: min > 0 && max <= LOG_AMPLIFIER_TOP ? "log10" : "arcsinh" };
+  const staysPositive = min > 0 && !dataset.spillover;
+  return { kind: staysPositive && max <= LOG_AMPLIFIER_TOP ? "log10" : "arcsinh" };
 }

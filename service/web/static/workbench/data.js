@@ -1,12 +1,12 @@
 // Getting data in: a dropped or chosen file, an example, and the options that settle how a file is read.
 
 import { call } from "../shared/api.js";
-import { byId, element, prose, say } from "../shared/dom.js";
+import { byId, say, warn } from "../shared/dom.js";
 import { counted } from "../shared/format.js";
 import { columnTitle, isNumeric } from "./columns.js";
 
 const NO_NUMBERS = "No column of this file holds only numbers.";
-const MOST_REMARKS = 3; // On columns that were read as text.
+const MOST_REMARKS = 3; // On columns that an option could turn from text into numbers.
 
 const readForm = byId("read-form");
 const readControls = [...readForm.querySelectorAll("[name]")];
@@ -60,7 +60,7 @@ async function upload(source, headers = {}) {
 
 /** A box of several lines gives its option once for each line. */
 const readOptions = () =>
-  readControls.flatMap(({ name, value }) => value.split("\n").filter((line) => line.trim()).map((line) => [name, line]));
+  readControls.flatMap(({ name, value }) => value.split("\n").filter(Boolean).map((line) => [name, line]));
 
 const mentioned = (message) => readControls.map(({ name }) => name).filter((name) => message.includes(`\`${name}\``));
 
@@ -79,14 +79,13 @@ function askFor(names, isUrgent) {
 function showDataset(dataset) {
   const { rows, columns, warnings } = dataset;
   const hasNumbers = columns.some(isNumeric);
-  const doubtful = columns.filter(({ problem }) => problem).slice(0, MOST_REMARKS);
+  const doubtful = columns.filter(({ problem }) => problem && mentioned(problem).length).slice(0, MOST_REMARKS);
   const remarks = [
     ...warnings.map(({ message }) => message),
     ...doubtful.map((column) => `The column ${columnTitle(column)} was read as text. ${column.problem}`),
   ];
   byId("file-facts").textContent = `${counted(rows, "row")}, ${counted(columns.length, "column")}`;
-  byId("file-warnings").replaceChildren(...remarks.map((text) => element("p", { className: "notice" }, ...prose(text))));
-  byId("file-warnings").hidden = !remarks.length;
+  warn(byId("file-warnings"), remarks);
   askFor(remarks.flatMap(mentioned), doubtful.length > 0);
   if (hasNumbers) announce(dataset);
   else say(byId("file-problem"), NO_NUMBERS);

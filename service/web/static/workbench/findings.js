@@ -5,7 +5,7 @@ import { counted, number, percent, rounded } from "../shared/format.js";
 import { columnTitle, findColumn, valueText } from "./columns.js";
 import { toFileUnits, transformOf } from "./scales.js";
 
-const GATE_DIGITS = 7; // As many as a cytometer's floats hold.
+const GATE_DIGITS = 12; // So many that a gate keeps the very rows that its population counts.
 const LOSSES = { where: "Outside the gates", missing: "With a missing cell", transform: "Off the scale" };
 const METHODS = {
   normal: "Normal reference",
@@ -41,21 +41,23 @@ export function headline({ kind, provenance: { request }, peaks }, dataset) {
 export function origin({ provenance: { request } }, dataset) {
   const gated = new Set((request.where ?? []).flatMap(({ column, columns }) => columns ?? column));
   const gates = [...gated].map((name) => titleIn(dataset, name)).join(", ");
-  return [dataset?.name, request.compensate && "compensated", gates && `gated on ${gates}`].filter(Boolean).join(" · ");
+  const parts = [dataset?.name, request.compensate && "compensated", gates && `gated on ${gates}`];
+  return parts.filter(Boolean).join(" · ");
 }
 
 export function keyNumbers(result) {
   const { n, rows, bandwidth, method, k, span, accuracy, counts, edges, provenance } = result;
+  const scale = provenance.request.transform ? ", on the transformed scale" : "";
   const pairs = [
     ["Rows used", number(n)],
     ...Object.entries(LOSSES).map(([step, name]) => [name, rows[step] && number(rows[step])]),
-    [provenance.request.transform ? "Bandwidth, on the transformed scale" : "Bandwidth", bandwidth && listed(bandwidth)],
+    [`Bandwidth${scale}`, bandwidth && listed(bandwidth)],
     ["Chosen by", method && methodTitle(method)],
     ["Span", span && number(span)],
     ["Neighbours", k && number(k)],
     ["Leave-one-out accuracy", Number.isFinite(accuracy) && percent(accuracy)],
     ["Bins", counts && number(counts.length)],
-    ["Bin width", edges && number(edges[1] - edges[0])],
+    [`Bin width${scale}`, edges && number(edges[1] - edges[0])],
   ];
   const known = pairs.filter(([, text]) => text);
   return known.map(([name, text]) => element("div", {}, element("dt", {}, name), element("dd", {}, text)));
@@ -64,15 +66,23 @@ export function keyNumbers(result) {
 /** Null if the result has none. `gateOn(column, limits)`, if given, is offered for each population. */
 export async function mainTable(result, dataset, gateOn) {
   const { regions, rules, classes, recall } = result;
-  if (regions) return populationTable(result, dataset, regions.length > 1 && gateOn);
-  if (rules) return table(["Rule", "Bandwidth"], Object.entries(rules).map(([rule, h]) => [methodTitle(rule), listed(h)]));
-  if (!recall) return null;
-  return table(["Class", "Recognised, by leave-one-out"], classes.map((name, place) => [String(name), share(recall[place])]));
+  if (regions) return populationTable(result, dataset, gateOn);
+  if (rules) {
+    const rows = Object.entries(rules).map(([rule, bandwidth]) => [methodTitle(rule), listed(bandwidth)]);
+    return table(["Rule", "Bandwidth"], rows);
+  }
+  if (recall) {
+    const rows = classes.map((name, place) => [String(name), share(recall[place])]);
+    return table(["Class", "Recognised, by leave-one-out"], rows);
+  }
+  return null;
 }
 
 async function populationTable({ provenance: { request }, regions, peaks = [] }, dataset, gateOn) {
   const [name] = [request.x].flat();
-  const text = (value) => valueText(findColumn(dataset, name), value);
+  const column = findColumn(dataset, name);
+  const text = (value) => valueText(column, value);
+  const canGate = gateOn && regions.length > 1 && column?.type === "number";
   const cuts = regions.slice(1).map(({ low }) => low);
   const [thresholds, locations] = await Promise.all(
     [cuts, peaks.map(({ location }) => location)].map((values) => toFileUnits(transformOf(request, name), values)),
@@ -80,27 +90,37 @@ async function populationTable({ provenance: { request }, regions, peaks = [] },
   const regionOf = ({ location }) => cuts.filter((cut) => cut <= location).length;
 
   const rows = regions.map((region, place) => {
-    const ends = Object.entries({ min: thresholds[place - 1], max: thresholds[place] });
-    const limits = Object.fromEntries(
-      ends.filter(([, value]) => value !== undefined).map(([end, value]) => [end, rounded(value, GATE_DIGITS)]),
-    );
-    const range = rangeText(limits, text);
+    const [low, high] = [thresholds[place - 1], thresholds[place]];
+    const range = rangeText(low, high, text);
     const own = locations.filter((_, peak) => regionOf(peaks[peak]) === place);
-    const gate = { className: "quiet", ariaLabel: `Gate on this population: ${range}`, title: "Keep these rows, and look at another column" };
     return [
       range,
       own.map(text).join("; ") || "–",
       number(region.count),
       share(region.share),
-      gateOn && element("button", { ...gate, onclick: () => gateOn(name, limits) }, "Gate", element("span", {}, " on this")),
+      canGate && gateButton(range, () => gateOn(name, gateLimits(low, high))),
     ];
   });
   return table(["Population", "Peak", "Rows", "Share", ""], rows);
 }
 
-function rangeText({ min, max }, text) {
-  if (min === undefined) return max === undefined ? "all values" : `below ${text(max)}`;
-  return max === undefined ? `${text(min)} and above` : `${text(min)} to ${text(max)}`;
+function rangeText(low, high, text) {
+  if (low === undefined) return high === undefined ? "all values" : `below ${text(high)}`;
+  return high === undefined ? `${text(low)} and above` : `${text(low)} to ${text(high)}`;
+}
+
+/** A row at a threshold belongs to the population above, but a gate keeps both its ends. */
+function gateLimits(low, high) {
+  const justBelow = (value) => value - (Math.abs(value) || 1) * 10 ** (1 - GATE_DIGITS);
+  return {
+    ...(low !== undefined && { min: rounded(low, GATE_DIGITS) }),
+    ...(high !== undefined && { max: rounded(justBelow(high), GATE_DIGITS) }),
+  };
+}
+
+function gateButton(range, onclick) {
+  const [ariaLabel, title] = [`Gate on this population: ${range}`, "Keep these rows, and look at another column"];
+  return element("button", { className: "quiet", ariaLabel, title, onclick }, "Gate", element("span", {}, " on this"));
 }
 
 function share(value) {

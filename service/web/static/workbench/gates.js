@@ -1,7 +1,7 @@
 // Parent gates: each keeps the rows in a range of one column, in the file's units, or with one word in it.
 
 import { byId } from "../shared/dom.js";
-import { columnOptions, findColumn, isNumeric, readInput, suitInput, valueText, writeInput } from "./columns.js";
+import { columnOptions, findColumn, isNumeric, readInput, suitInput, valueText } from "./columns.js";
 import { toScale, transformOf } from "./scales.js";
 
 const partsOf = (gate) => ({
@@ -33,7 +33,7 @@ export function addGate(dataset, name, limits = {}) {
   parts.select.value = name;
   parts.select.onchange = suitColumn;
   suitColumn();
-  for (const [end, value] of Object.entries(limits)) writeInput(parts[end], value);
+  for (const [end, value] of Object.entries(limits)) parts[end].value = value;
   gate.querySelector("button").onclick = () => {
     gate.remove();
     byId("add-gate").focus();
@@ -48,8 +48,8 @@ export async function readGates(request) {
     const column = select.value;
     if (word.value) return { column, values: [word.value] };
     if (!min.value && !max.value) return null;
-    const [low, high] = await Promise.all([min, max].map((end) => toScale(transformOf(request, column), readInput(end))));
-    return { column, min: low, max: high };
+    const limit = (end) => toScale(transformOf(request, column), readInput(end, end === max));
+    return { column, min: await limit(min), max: await limit(max) };
   });
   return (await Promise.all(conditions)).filter(Boolean);
 }

@@ -14,6 +14,7 @@ function follow(start) {
     gateOn(column, limits) {
       gateOn(column, limits);
       run();
+      byId("result").focus({ preventScroll: true }); // The button that had the focus is gone.
     },
   });
   byId("result").scrollIntoView({ block: "nearest" });

@@ -27,13 +27,18 @@ const LISTS = {
   }),
   batches(batch) {
     const counts = Object.entries(batch.counts).filter(([, count]) => count);
+    const tally = counts.map(([status, count]) => `${number(count)} ${status}`).join(", ");
     const save = (name, link, extension) =>
       batch.finished_at && [name, () => download(batch.links[link], `${link}-${batch.id}.${extension}`)];
     return {
       title: `${kindTitle(batch.kind)} batch`,
-      details: `${when(batch.created_at)} · ${counts.map(([status, count]) => `${number(count)} ${status}`).join(", ")}`,
+      details: `${when(batch.created_at)} · ${tally}`,
       state: stateOf(batch),
-      actions: [save("Summary", "summary", "csv"), batch.counts.succeeded && save("Figure", "png", "png"), cancel(batch)],
+      actions: [
+        save("Summary", "summary", "csv"),
+        batch.counts.succeeded && save("Figure", "png", "png"),
+        cancel(batch),
+      ],
     };
   },
   schedules: ({ batch, cron, timezone, paused, next_run_at: next, links }) => ({
@@ -146,4 +151,5 @@ async function remove(record, title) {
   if (!confirm(`Delete “${title}”? This cannot be undone.`)) return;
   await send("DELETE", record.links.self);
   handlers.deleted(record);
+  byId("refresh").focus({ preventScroll: true }); // The button that had the focus is about to go.
 }

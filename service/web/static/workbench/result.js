@@ -1,7 +1,7 @@
 // The result card: it follows one job to its end, and shows what that found.
 
 import { Problem, call, fetchBlob } from "../shared/api.js";
-import { byId, element, prose, say } from "../shared/dom.js";
+import { byId, say, showAll, warn } from "../shared/dom.js";
 import { currentDataset, markFaults } from "./analysis.js";
 import { showCommand } from "./command.js";
 import { download } from "./downloads.js";
@@ -9,7 +9,7 @@ import { headline, keyNumbers, mainTable, origin } from "./findings.js";
 import { rememberTitle } from "./titles.js";
 
 const WAIT = { Prefer: "wait=0.5" }; // The answer comes as the job ends, or in time to move the progress bar.
-const STATES = { queued: "Waiting for a worker…", running: "Running…", canceled: "Canceled", failed: "The job failed" };
+const STATES = { queued: "Waiting for a worker…", running: "Running…", canceled: "Canceled" };
 
 const card = byId("result");
 let turn = 0; // Counts the jobs shown, so that one that has been left behind draws nothing more.
@@ -30,7 +30,7 @@ export async function showJob(start, { onChange, findDataset, gateOn }) {
     let job = await start();
     for (let status = null; !isLeft(); job = await call("GET", job.links.self, { headers: WAIT })) {
       showProgress(job);
-      if (job.status !== status) onChange();
+      if (job.status !== status && !job.finished_at) onChange();
       status = job.status;
       if (job.error) throw new Problem(job.error);
       if (job.result) await showFindings(job, findDataset(job.result.provenance.request.dataset), gateOn, isLeft);
@@ -86,8 +86,7 @@ async function showFindings(job, dataset, gateOn, isLeft) {
   showAll(byId("table"), table ? [table] : []);
   // What the reader had to say of the file stands beside the file already.
   const said = isCurrent ? dataset.warnings.map(({ message }) => message) : [];
-  const warnings = result.warnings.filter(({ message }) => !said.includes(message));
-  showAll(byId("warnings"), warnings.map(({ message }) => element("p", { className: "notice" }, ...prose(message))));
+  warn(byId("warnings"), result.warnings.map(({ message }) => message).filter((message) => !said.includes(message)));
   showFigure(figure, title);
   const stem = [dataset?.name.replace(/\.\w+$/, ""), job.kind].filter(Boolean).join("-");
   for (const button of byId("downloads").children) {
@@ -96,11 +95,6 @@ async function showFindings(job, dataset, gateOn, isLeft) {
   byId("running").hidden = true;
   byId("findings").hidden = byId("downloads").hidden = false;
   await showCommand(result);
-}
-
-function showAll(parent, children) {
-  parent.replaceChildren(...children);
-  parent.hidden = !children.length;
 }
 
 function showFigure(figure, title) {

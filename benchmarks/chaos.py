@@ -71,9 +71,9 @@ def submit(http: Http, seed: int, number: int) -> str:
 def can_take_a_kill(http: Http) -> bool:
     """A job killed three times fails, as it should. So a job's second start holds off the next kill."""
     with suppress(urllib3.exceptions.HTTPError):
-        if http.status("/readyz") == 200:
-            jobs = http.get("/v1/jobs?limit=1000")["jobs"]
-            return all(job["attempts"] < 2 or job["finished_at"] for job in jobs)
+        listing = http.request("GET", "/v1/jobs?limit=1000")
+        if listing.status == http.status("/readyz") == 200:
+            return all(job["attempts"] < 2 or job["finished_at"] for job in listing.json()["jobs"])
     return False
 
 
@@ -84,7 +84,9 @@ def kill(service: Service, victim: str, dice: random.Random) -> None:
         return
     role, which = VICTIMS[victim]
     candidates = eventually(lambda: living(service.processes(role)[which]))
-    send(signal.SIGKILL, [candidates[int(dice.random() * len(candidates))]])
+    target = [candidates[int(dice.random() * len(candidates))]]
+    send(signal.SIGKILL, target)
+    eventually(lambda: not living(target))
 
 
 def storm(service: Service, jobs: int, kills: int, seed: int) -> list[str]:
@@ -102,15 +104,22 @@ def storm(service: Service, jobs: int, kills: int, seed: int) -> list[str]:
     return ids
 
 
+def follow(http: Http, identifier: str) -> dict:
+    """The job, or a problem. The last victim's children may still be going down."""
+    try:
+        return http.request("GET", f"/v1/jobs/{identifier}", headers={"Prefer": "wait=5"}).json()
+    except urllib3.exceptions.HTTPError:
+        return {"status": 503}
+
+
 def audit(service: Service, ids: list[str], seed: int, figures: Figures) -> None:
     with closing(Http(service.url)) as http:
-        eventually(lambda: http.status("/readyz") == 200)
         deadline = time.monotonic() + PATIENCE
         verdicts, repeats = Counter(), 0
         for number, identifier in enumerate(ids):
             while True:
-                job = http.request("GET", f"/v1/jobs/{identifier}", headers={"Prefer": "wait=5"}).json()
-                if job["status"] not in ("queued", "running") or time.monotonic() > deadline:
+                job = follow(http, identifier)
+                if job["status"] not in ("queued", "running", 503) or time.monotonic() > deadline:
                     break
             if job["status"] != "succeeded":
                 verdicts["lost or failed"] += 1

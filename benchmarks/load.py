@@ -111,11 +111,8 @@ class Bench(Figures):
         self.judge("  faster by", f"{plain / ours:.1f}x", "at least 10x", plain >= 10 * ours)
 
     def crowded(self) -> None:
-        http = self.service.http
-        sweeps = [submit_endless(http) for _ in range(CORES)]
-        sweeps = [once(http, sweep, status="running") for sweep in sweeps]
-        median, p99 = np.percentile(SMALL.seconds(self.ours, 1000), [50, 99])
-        assert all(http.post(sweep["links"]["cancel"])["status"] == "canceled" for sweep in sweeps)
+        with self._sweeping():
+            median, p99 = np.percentile(SMALL.seconds(self.ours, 1000), [50, 99])
         self.show("Cheap jobs while sweeps fill the other workers: median", duration(median))
         self.judge("  99th percentile", duration(p99), "under 50 ms", p99 < 0.05)
 
@@ -124,14 +121,20 @@ class Bench(Figures):
         http, jobs, megabytes, seconds = self.service.http, 50 * CLIENTS, 80, 5
         with self._redis_time("Redis's time for a small job", jobs):
             SMALL.per_second(self.ours, jobs)
-        sweep = once(http, submit_endless(http), status="running")
-        with self._redis_time("  for each second that a worker is busy", seconds * CORES):
-            time.sleep(seconds)  # The other workers help with the sweep, so all are busy.
-        http.post(sweep["links"]["cancel"])
+        with self._sweeping(), self._redis_time("  for each second that a long job runs", seconds * CORES):
+            time.sleep(seconds)
         with self._redis_time("  for each megabyte stored or fetched", 2 * megabytes):
             dataset = http.upload(npy(np.resize(POINTS, megabytes * 10**6 // 8)), "x.npy")
             http.run("histogram", {"dataset": dataset["id"], "x": dataset["columns"][0]["name"], "bins": 1})
         http.call("DELETE", dataset["links"]["self"])
+
+    @contextmanager
+    def _sweeping(self) -> Iterator[None]:
+        """Every worker but the one for cheap jobs is busy with a long sweep."""
+        http = self.service.http
+        sweeps = [once(http, submit_endless(http), status="running") for _ in range(CORES)]
+        yield
+        assert all(http.post(sweep["links"]["cancel"])["status"] == "canceled" for sweep in sweeps)
 
     @contextmanager
     def _redis_time(self, name: str, units: int) -> Iterator[None]:

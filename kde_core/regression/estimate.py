@@ -159,8 +159,8 @@ def _in_units_of_y(
             slope=None
             if slopes is None
             else shaped(queries, rows.scale * (slopes.T if rows.dims > 1 else slopes[0])),
-            candidates=choice and choice.candidates,
-            scores=choice and rows.scale * (rows.scale * choice.scores),
+            candidates=choice.candidates if choice else None,
+            scores=rows.scale * (rows.scale * choice.scores) if choice else None,
             warnings=(*(choice.warnings if choice else ()), *notes, *estimate.warnings),
         )
 
@@ -170,7 +170,7 @@ def _grid_step(sample: Sample, target: Target) -> Floats | None:
     if not target.on_grid or target.points is not None:
         return None
     columns = (Column.of(axis, sample.weights) for axis in sample.x.T)
-    return np.array([column.iqr or column.range or 1.0 for column in columns]) / GRID_STEPS_A_QUARTILE_RANGE
+    return np.array([(column.iqr or column.range or 1.0) / GRID_STEPS_A_QUARTILE_RANGE for column in columns])
 
 
 def _normal_rule(residuals: Floats, weights: Floats | None, effective_n: float) -> float:

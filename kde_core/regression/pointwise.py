@@ -82,7 +82,7 @@ def _from_sums(
     if log_scales.any():
         with np.errstate(over="ignore", invalid="ignore"):
             fit.influence[:] *= np.exp(-log_scales)
-    if radii is not None:
+    if radii is not None and scales is not None:
         fit.slopes[:] /= scales
         trusted &= radii > 0
     return fit, trusted

@@ -42,7 +42,7 @@ def smoothing_rows(x, query, weights, degree):
     root = np.sqrt(weights[used])
     design = np.array([((x[used] - query) / unit)[:, t].prod(axis=1) * root for t in terms]).T
     norms = np.linalg.norm(design, axis=0)
-    if norms.all() and np.linalg.cond(design / norms) < 1e4:
+    if norms.min() > 1e-6 * norms.max() and np.linalg.cond(design / norms) < 1e4:
         solved = np.linalg.pinv(design / norms) * root / norms[:, None]
     else:
         solved = _exactly(x[used], query, unit, weights[used], terms)

@@ -12,7 +12,7 @@ import numpy as np
 
 from benchmarks.harness import duration, peak_bytes, timed
 from benchmarks.speed import print_line
-from kde_core import Adaptive, classify, estimate_density, select_bandwidth
+from kde_core import Adaptive, classify, estimate_density, regress, select_bandwidth
 from kde_core.arrays import Floats
 
 SIZES = (100_000, 1_000_000, 10_000_000)
@@ -28,6 +28,8 @@ JOBS: dict[str, tuple[int, Callable[[Floats], object]]] = {
     "1-D density": (1, estimate_density),
     "1-D density at each row": (1, partial(estimate_density, at="data")),
     "1-D loo": (1, partial(select_bandwidth, method="loo")),
+    "1-D regression": (1, lambda x: regress(x, _response(x))),
+    "1-D LOWESS at each row": (1, lambda x: regress(x, _response(x), span=0.3, iterations=1, at="data")),
     "2-D density": (2, estimate_density),
     "1-D CDF and quantiles": (1, partial(estimate_density, include=["cdf"], quantiles=[0.05, 0.5, 0.95])),
     "1-D Abramson": (1, partial(estimate_density, adaptive=Adaptive("abramson"))),
@@ -35,6 +37,10 @@ JOBS: dict[str, tuple[int, Callable[[Floats], object]]] = {
     "2-D KNN at each row": (2, lambda x: classify(x, x[:, 0] > 0, k=15, at="data")),
     "2-D density at each row": (2, partial(estimate_density, at="data")),
 }
+
+
+def _response(x: Floats) -> Floats:
+    return np.sin(2 * x[:, 0]) + 0.3 * np.random.default_rng(1).normal(size=len(x))
 
 
 def measure(job: str, data: str) -> bool:

@@ -85,7 +85,10 @@ def _interpolated(rows: Rows, smoother: Smoother, x: Floats) -> Floats:
     # Far from 0 the nodes are rounded, so the series are fitted to where they really fell.
     values = computed[:, : nodes.size].T.reshape(len(starts), NODES, len(table))
     series = np.linalg.solve(chebyshev.chebvander(2 * (nodes - lows) / widths - 1, NODES - 1), values)
-    outputs = [(np.ascontiguousarray(series[:, :, row], np.float64), table[row]) for row in np.flatnonzero(values.any(axis=(0, 1)))]
+    outputs = [
+        (np.ascontiguousarray(series[:, :, row], np.float64), table[row])
+        for row in np.flatnonzero(values.any(axis=(0, 1)))
+    ]
 
     def evaluate(first: int, last: int) -> None:
         for terms, out in outputs:

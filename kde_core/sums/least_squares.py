@@ -127,7 +127,7 @@ def solve_rows(
             for k in range(terms):
                 x = row[k]
                 pivot = pivots[k] + weight * x * x
-                if pivot == 0 or (k > 0 and abs(x) <= NEGLIGIBLE * sizes[k]):
+                if pivot == 0 or (k > 0 and pivots[k] == 0 and abs(x) <= NEGLIGIBLE * sizes[k]):
                     continue
                 keep, take = pivots[k] / pivot, weight * x / pivot
                 pivots[k], weight = pivot, weight * keep

@@ -84,7 +84,7 @@ def scaled_sums(
         return direct.evaluate(problem, min(tolerance, TOLERANCE))
     with work.stage(0.8):
         values, error = path.evaluate(whole)
-    first, error = values[:, 0, 0], error[:, 0] if np.ndim(error) == 2 else error
+    first, error = values[:, 0, 0], np.asarray(error)[:, 0] if np.ndim(error) == 2 else error
     if problem.leave_out:
         error = error + np.finfo(float).eps * first
         values[:, :, 0] -= 1.0 if problem.weights is None else problem.weights.T
@@ -106,7 +106,7 @@ def bounded_sums(problem: KernelSum, directly: bool = False) -> tuple[Floats, Fl
     path = None if directly else _cheapest(problem)
     if path is None:
         values, log_scales = direct.evaluate(problem, FINEST)
-        error = 1e-6 * FINEST * values[:, 0, 0]
+        error: Floats | float = 1e-6 * FINEST * values[:, 0, 0]
     else:
         (values, error), log_scales = path.evaluate(problem), np.zeros(len(problem.queries))
     errors = np.empty((len(values), problem.terms))

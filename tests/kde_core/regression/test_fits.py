@@ -182,3 +182,9 @@ def test_robust_passes_stop_at_an_exact_fit_and_survive_a_huge_outlier():
     mean = regress(x, y, span=0.5, iterations=6, at="data").mean
     assert np.isfinite(mean).all()
     assert np.abs(mean[:40]).max() < 1
+
+
+def test_beside_a_far_outlier_in_a_plane_the_bulk_keeps_its_width():
+    x = formulas.hard_data("outliers", 300, 2, seed=17)
+    y, at, window = plain.response(x), [[1e9 + 0.3, 1e9 + 0.5]], {"span": 0.3, "kernel": "boxcar"}
+    plain.assert_as_promised(regress(x, y, at=at, **window).mean, plain.fit(x, y, at, **window)[0], y)

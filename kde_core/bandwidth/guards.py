@@ -107,5 +107,5 @@ def _inner_piles(values: Floats) -> Flags | None:
     big = np.flatnonzero(counts >= least)
     around = big[:, None] + np.r_[-PILE_NEIGHBOURS:0, 1 : PILE_NEIGHBOURS + 1]
     piled = np.zeros(len(counts), bool)
-    piled[big] = counts[big] > INNER_PILE_RATIO * counts.take(around, mode="clip").mean(axis=1)
+    piled[big] = counts[big] > INNER_PILE_RATIO * counts.take(around, mode="clip").max(axis=1)
     return np.repeat(piled, counts) if piled.any() else None

@@ -171,6 +171,11 @@ def test_a_pile_of_zeros_inside_the_data_is_set_aside(method):
     assert codes(found).count("pile_up") == 1
 
 
+def test_the_mode_of_a_few_whole_numbers_is_no_pile():
+    x = np.r_[np.repeat([6.0, 7.0, 8.0], [100, 260, 100]), np.arange(-10.0, 30)]
+    assert "pile_up" not in codes(select_bandwidth(x))
+
+
 def test_auto_stays_at_the_resolution():
     found = select_bandwidth(np.round(MIXTURES["gaussian"].sample(20_000, 0) * 3))
     assert (found.bandwidth, found.method, codes(found)) == ([1.0], "resolution", ["resolution"])

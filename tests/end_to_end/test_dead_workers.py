@@ -50,7 +50,7 @@ def test_a_dead_workers_job_runs_again_within_15_seconds_and_fails_after_three_t
         job = http.ended(endless)
     assert (job["status"], job["attempts"]) == ("failed", 3)
     assert "three times, and each time its worker died or ran out of memory" in job["error"]["detail"]
-    assert len(service.logged(job_id=job["id"], message="A job lost its worker.")) == 3
+    eventually(lambda: len(service.logged(job_id=job["id"], message="A job lost its worker.")) == 3)
     check_quick(http)
 
 

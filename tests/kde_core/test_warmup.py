@@ -10,8 +10,9 @@ from kde_core.warmup import warm_up
 
 def signatures():
     loops = [found for found in gc.get_objects() if type(found) is numba.core.registry.CPUDispatcher]
+    steps = {name for loop in loops for name in loop.py_func.__code__.co_names}  # Cached in their callers.
     return {f"{loop.__module__}.{loop.__name__}": len(loop.signatures) for loop in loops
-            if loop.__module__.startswith("kde_core") and not loop.targetoptions.get("forceinline")}
+            if loop.__module__.startswith("kde_core") and loop.__name__ not in steps}
 
 warm_up()
 warm, abramson = signatures(), Adaptive("abramson")

@@ -141,7 +141,7 @@ def test_deep_nesting_is_refused(http, field, opening, closing):
         ("histogram", {"x": [1, 2], "bins": 10**12}, "4,?194,?304"),
         (
             "bandwidth",
-            {"x": np.ones((500_000, 4), int), "kernel": "exponential", "candidates": np.arange(1, 1001)},
+            {"x": np.ones((500_000, 4), int), "kernel": "biweight", "candidates": np.arange(1, 1001)},
             "PARZEN_MAX_WORK_SECONDS",
         ),
     ],

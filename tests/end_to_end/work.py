@@ -28,7 +28,7 @@ def npy(values):
 
 def submit_endless(http, **options):
     """A sweep of some minutes, to be canceled."""
-    request = {"x": cloud(30_000).round(2), "kernel": "exponential", "candidates": np.linspace(0.5, 2, 1000)}
+    request = {"x": cloud(30_000).round(2), "kernel": "biweight", "candidates": np.linspace(5, 20, 1000)}
     return http.post("/v1/jobs/bandwidth", request, **options)
 
 

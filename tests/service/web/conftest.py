@@ -9,12 +9,18 @@ from tests.browsers import NO_BROWSER, chromium, find_chromium
 PATIENCE = 60_000  # Milliseconds. Only a failing test waits this long.
 
 
-@pytest.fixture(scope="module")
-def browser():
+@pytest.fixture(scope="session", autouse=True)
+def browser_path():
+    """It comes before all other fixtures, so that no service starts for tests that cannot run."""
     if not (path := find_chromium()):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(NO_BROWSER)
+    return path
+
+
+@pytest.fixture(scope="module")
+def browser(browser_path):
     expect.set_options(timeout=PATIENCE)
-    with chromium(path) as launched:
+    with chromium(browser_path) as launched:
         yield launched
 
 

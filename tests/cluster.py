@@ -1,17 +1,18 @@
 """An API and one-thread workers that have nothing in common but a Redis on TCP, as on several machines."""
 
+import itertools
 import signal
 import subprocess
 from contextlib import ExitStack, closing
 
 import psutil
 
-from tests.processes import PARZEN, Http, Redis, clean_environment, eventually, free_port, frozen, send
+from tests.processes import PARZEN, Http, Redis, clean_environment, eventually, free_port, send
 
 
 class Cluster:
     def __init__(self, folder):
-        self.folder, self.workers = folder, []
+        self.folder, self.workers, self._numbers = folder, [], itertools.count()
 
     def __enter__(self):
         with ExitStack() as self._stack:
@@ -30,19 +31,14 @@ class Cluster:
 
     def grow(self, count):
         """Start workers until `count` of them are alive and warm."""
-        for _ in range(count - sum(worker.poll() is None for worker in self.workers)):
-            name = f"worker-{len(self.workers)}"
+        while len(self.workers) < count:
+            name = f"worker-{next(self._numbers)}"
             self.workers.append(self._start(name, "worker", "--workers=1", "--threads=1"))
         eventually(lambda: self.redis.pubsub_numsub("parzen:0:workers:general")[0][1] == count, 200)
 
-    def paused(self, worker):
-        """Within this block it takes no job."""
-        return frozen(_family(worker))
-
-    def kill(self, process):
-        if process.poll() is None:
-            send(signal.SIGKILL, _family(process))
-            process.wait()
+    def kill(self, worker):
+        self.workers.remove(worker)
+        _kill(worker)
 
     def parts(self, job):
         """Each part of a split job that has been taken: "done", or the token of the worker that has it."""
@@ -57,10 +53,16 @@ class Cluster:
         room = self._room(name)
         with (room / "log").open("w") as log:
             process = subprocess.Popen([*PARZEN, *arguments], cwd=room, env=self.environment, stderr=log)
-        self._stack.callback(self.kill, process)
+        self._stack.callback(_kill, process)
         return process
 
 
-def _family(process):
+def family(process):
     parent = psutil.Process(process.pid)
     return [parent, *parent.children(recursive=True)]
+
+
+def _kill(process):
+    if process.poll() is None:
+        send(signal.SIGKILL, family(process))
+        process.wait()

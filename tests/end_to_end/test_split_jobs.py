@@ -1,16 +1,17 @@
+from contextlib import ExitStack
 from functools import cache
 
 import numpy as np
 import pytest
 
 from kde_core import classify, estimate_density, select_bandwidth
-from tests.cluster import Cluster
+from tests.cluster import Cluster, family
 from tests.end_to_end.tables import ENDLESS, cloud
-from tests.processes import eventually
+from tests.processes import eventually, frozen
 
 RNG = np.random.default_rng(6)
 X, AT = RNG.normal(size=(20_000, 8)), RNG.normal(size=(150_000, 8))
-SWEEP = {"x": X, "method": "loo", "candidates": np.geomspace(0.3, 1.5, 32)}
+SWEEP = {"x": AT[:28_000], "method": "loo", "candidates": np.geomspace(0.3, 1.5, 32)}
 
 
 @cache
@@ -30,13 +31,25 @@ def cluster(running):
     return running
 
 
-def both_at_work(cluster, job):
-    eventually(lambda: len(set(cluster.parts(job).values()) - {"done"}) == 2)
+def done_parts(cluster, job):
+    return {part for part, holder in cluster.parts(job).items() if holder == "done"}
+
+
+def start_together(cluster, kind, request):
+    """A job that the first worker leads, and of which the second has done a part."""
+    leader, helper = cluster.workers
+    with ExitStack() as stack:
+        with frozen(family(helper)):
+            job = cluster.http.post(f"/v1/jobs/{kind}", request)
+            eventually(lambda: cluster.parts(job))
+            stack.enter_context(frozen(family(leader)))
+            leaders_own = cluster.parts(job).keys()
+        eventually(lambda: done_parts(cluster, job) - leaders_own)
+    return job
 
 
 def shared_result(cluster, kind, request):
-    job = cluster.http.post(f"/v1/jobs/{kind}", request)
-    both_at_work(cluster, job)
+    job = start_together(cluster, kind, request)
     job = cluster.http.ended(job)
     assert (job["status"], job["attempts"]) == ("succeeded", 1)
     assert not cluster.redis.keys("parzen:part*")
@@ -66,24 +79,18 @@ def test_a_split_neighbour_search_gives_the_unsplit_answer(cluster):
 
 
 def test_a_helper_gives_way_to_a_whole_job_and_comes_back(cluster):
-    job = cluster.http.post("/v1/jobs/density", ENDLESS | {"dataset": cluster.http.upload(cloud())["id"]})
-    both_at_work(cluster, job)
+    job = start_together(cluster, "density", ENDLESS | {"dataset": cluster.http.upload(cloud())["id"]})
     assert cluster.http.run("density", {"x": [1, 2, 4]})["n"] == 3
-    both_at_work(cluster, job)
+    eventually(lambda: len(set(cluster.parts(job).values()) - {"done"}) == 2)
     cluster.http.post(job["links"]["cancel"])
     eventually(lambda: not cluster.redis.exists("parzen:leases"))
     assert not cluster.redis.keys("parzen:part*")
 
 
-@pytest.mark.parametrize(("victim", "attempts"), [("helper", 1), ("leader", 2)])
+@pytest.mark.parametrize(("victim", "attempts"), [(1, 1), (0, 2)], ids=["helper", "leader"])
 def test_a_death_costs_one_part(cluster, victim, attempts):
-    leader, helper = (worker for worker in cluster.workers if worker.poll() is None)
-    with cluster.paused(helper):
-        job = cluster.http.post("/v1/jobs/bandwidth", SWEEP)
-        eventually(lambda: cluster.parts(job))
-    both_at_work(cluster, job)
-    eventually(lambda: "done" in cluster.parts(job).values())
-    cluster.kill(leader if victim == "leader" else helper)
+    job = start_together(cluster, "bandwidth", SWEEP)
+    cluster.kill(cluster.workers[victim])
 
     done = set()
     while taken := cluster.parts(job):

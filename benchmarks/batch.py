@@ -25,6 +25,7 @@ from scripts.make_examples import fcs
 from service.readers import read_dataset
 from tests.processes import PARZEN, Service, clean_environment
 from worker.allowance import Allowance
+from worker.app import keep_freed_memory
 from worker.execution import Context, execute
 from worker.settings import Settings
 from worker.warmth import warm
@@ -68,6 +69,7 @@ class OneThread(Context):
 
 def estimate(files: list[Path]) -> float:
     """The seconds that the items of these files take, with their data at hand."""
+    keep_freed_memory()
     warm()
     datasets = {file.name: read_dataset(file, file.name) for file in files}
     context = OneThread(datasets.__getitem__, Allowance.of(Settings()))

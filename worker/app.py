@@ -20,7 +20,7 @@ from worker.execution import parzen_version
 from worker.housekeeping import in_background, reap, repeat
 from worker.kinds import KIND_NAMES, load_kind
 from worker.runner import Runner
-from worker.settings import Settings
+from worker.settings import MIB, Settings
 from worker.slots import Slots
 from worker.store import Store, queue_name
 from worker.store.datasets import array_cache
@@ -40,12 +40,18 @@ class PromptConsumer(Consumer):  # type: ignore[misc]
         hub.call_repeatedly(0.25, self.pool.maintain_pool)
 
 
+def keep_freed_memory() -> None:
+    """Once glibc has freed a block this large, it reuses smaller ones, which spares jobs page faults."""
+    bytes(30 * MIB)
+
+
 def run_worker(settings: Settings, queue: Queue, processes: int, cores: int) -> int:
     """Work until SIGTERM, which hands running jobs back. A general worker also takes quick jobs."""
     store, broker, slots = Store(settings), Broker(settings), Slots(processes, cores)
     runner = Runner(store, broker, slots, array_cache(settings.cache_bytes))
     queues: list[Queue] = ["quick"] if queue == "quick" else ["quick", "general"]
     store.check()
+    keep_freed_memory()
     _load_everything()
 
     @broker.celery.task(name=TASK)  # type: ignore[untyped-decorator]

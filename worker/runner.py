@@ -120,6 +120,10 @@ class JobContext(Context):
         self._runner, self._lease = runner, lease
         self._splitter = Splitter(runner.store, runner.broker, lease)
 
+    def admit(self, cost: work.Cost) -> None:
+        super().admit(cost)
+        self._splitter.expect(cost.seconds)
+
     def threads(self) -> int:
         return self._runner.slots.threads
 

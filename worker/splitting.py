@@ -19,8 +19,8 @@ from worker.lease import Lease, StoppedError
 from worker.store import Store
 from worker.store.jobs import Turn
 
-FIRST_STEP_SECONDS = 1.0  # For less, it is not worth another worker's while to load the job.
-LATER_STEP_SECONDS = 0.1
+JOB_SECONDS = 1.0  # For less, it is not worth another worker's while to load the job.
+STEP_SECONDS = 0.1  # Of a job that is worth it.
 PART_SECONDS = 0.2  # On average. Redis then costs about 1%.
 FEWEST_PARTS, MOST_PARTS = 8, 256
 HEAVY_SECONDS = 2.0  # A few items as heavy as this are shared better from within, one after the other.
@@ -33,10 +33,16 @@ class Splitter:
     def __init__(self, store: Store, broker: Broker, lease: Lease) -> None:
         self._jobs, self._broker, self._lease = store.jobs, broker, lease
         self._steps = 0
+        self._is_heavy = False
         self._is_in_part = False
 
+    def expect(self, seconds: float) -> None:
+        """Hear the cost of the job, or of a step. Once one is heavy, lesser steps are shared too."""
+        self._is_heavy |= seconds >= JOB_SECONDS and not self._is_in_part
+
     def gather(self, count: int, seconds: float, part: work.Part) -> Floats:
-        is_light = count < 2 or seconds < (LATER_STEP_SECONDS if self._steps else FIRST_STEP_SECONDS)
+        self.expect(seconds)
+        is_light = count < 2 or seconds < STEP_SECONDS or not self._is_heavy
         if self._is_in_part or is_light or (count <= MOST_PARTS and seconds >= count * HEAVY_SECONDS):
             return part(0, count)
         ranges = cut(count, seconds)

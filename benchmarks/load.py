@@ -146,7 +146,9 @@ class Bench(Figures):
     def memory(self) -> None:
         def megabytes(count: int) -> float:
             SMALL.per_second(self.ours, count, delete=True)
-            return sum(process.memory_full_info().pss for process in self.service.family()) / 1e6
+            # Without mapped files, whose share would change with what else runs on the machine.
+            usages = [process.memory_info() for process in self.service.family()]
+            return sum(usage.rss - usage.shared for usage in usages) / 1e6
 
         before, after = megabytes(4_000), megabytes(20_000)
         self.show("Memory of all processes", f"{before:.0f} MB")

@@ -47,7 +47,7 @@ class Kernel:
         """k(|u|), which is not normalised."""
         if not self.compact:
             with np.errstate(over="ignore"):
-                return np.exp(-(np.abs(u) ** self.power) / self.power)
+                return np.asarray(np.exp(-(np.abs(u) ** self.power) / self.power))
         r = np.minimum(np.abs(u), 1.0)
         return np.where(np.abs(u) <= 1, (1 - r**self.power) ** self.order * polyval(r * r, self.factor), 0.0)
 
@@ -72,7 +72,7 @@ class Kernel:
             tail = ndtr(-np.abs(u))
         else:
             tail = self.profile(u) / 2
-        return np.where(u < 0, tail, 1 - tail)
+        return np.asarray(np.where(u < 0, tail, 1 - tail))
 
     def squared(self) -> tuple["Kernel", float]:
         """The kernel and the scale s for which k(r)^2 is that kernel at r / s."""

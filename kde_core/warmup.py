@@ -11,8 +11,11 @@ from kde_core.sums import paths
 from kde_core.sums.problem import KernelSum, Queries
 
 
-def warm_up(report: Callable[[float], None] = lambda share: None) -> None:
-    """Make every later call fast. `report` hears what share of the calls is done."""
+def warm_up(report: Callable[[float], None] = lambda share: None, *, backwards: bool = False) -> None:
+    """Make every later call fast. `report` hears what share of the calls is done.
+
+    Two processes that go opposite ways each find half of the loops in the cache.
+    """
     line = np.linspace(-1.0, 1.0, 300) ** 3
     calls: list[Callable[[], object]] = [
         partial(estimate_density, line, bandwidth=0.1, include=["cdf"], quantiles=[0.5]),
@@ -27,7 +30,7 @@ def warm_up(report: Callable[[float], None] = lambda share: None) -> None:
         partial(regress, np.linspace(0, 1, 2000), np.zeros(2000), bandwidth=1, at="data"),
         partial(histogram, line, width=1),
     ]
-    for done, call in enumerate(calls, start=1):
+    for done, call in enumerate(reversed(calls) if backwards else calls, start=1):
         call()
         report(done / len(calls))
 

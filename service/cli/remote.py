@@ -118,9 +118,7 @@ class Destinations:
 
     def check(self, *, batch: bool) -> None:
         if batch and self.output and _link(self.output) == "npz":
-            raise click.UsageError(
-                "A batch's --output is a .csv table, or its items as .json."
-            )
+            raise click.UsageError("A batch's --output is a .csv table, or its items as .json.")
         if self.summary and not batch:
             raise click.UsageError("Only a batch has a --summary.")
 

@@ -11,6 +11,8 @@ from kde_core.warmup import warm_up
 def signatures():
     loops = [found for found in gc.get_objects() if type(found) is numba.core.registry.CPUDispatcher]
     steps = {name for loop in loops for name in loop.py_func.__code__.co_names}  # Cached in their callers.
+    # Two processes fill the cache at once, which is safe only while no cached loop has two signatures.
+    assert all(len(loop.signatures) <= 1 for loop in loops if loop.stats.cache_path)
     return {f"{loop.__module__}.{loop.__name__}": len(loop.signatures) for loop in loops
             if loop.__module__.startswith("kde_core") and loop.__name__ not in steps}
 

@@ -14,6 +14,7 @@ from tests.end_to_end.work import (
     check_quick,
     once,
     seconds,
+    stopped_at,
     submit_brief,
     submit_endless,
 )
@@ -71,12 +72,9 @@ def test_a_job_that_runs_out_of_memory_fails_after_three_tries(service, http):
 def test_cancel_frees_the_core_within_a_second(service, http, endless):
     eventually(lambda: http.get(endless["links"]["self"])["progress"] > 0)
     canceled = http.post(endless["links"]["cancel"])
-    [stop] = eventually(
-        lambda: [line for line in service.logged(job_id=endless["id"]) if "stop" in line["message"]]
-    )
 
     assert canceled["status"] == "canceled"
-    assert seconds(stop["time"]) - seconds(canceled["finished_at"]) < 1
+    assert stopped_at(service, endless) - seconds(canceled["finished_at"]) < 1
     check_brief(http, submit_brief(http))
     assert http.request("GET", endless["links"]["result"]).status == 409
 

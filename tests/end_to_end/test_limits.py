@@ -15,8 +15,8 @@ import numpy as np
 import pytest
 
 from service.backend import THREADS
-from tests.end_to_end.work import QUICK, check_quick, cloud, once, submit_endless
-from tests.processes import Http, Service, eventually, living
+from tests.end_to_end.work import QUICK, check_quick, cloud, once, stopped_at, submit_endless
+from tests.processes import Http, Service, living
 
 MIB = 2**20
 JSON = {"Content-Type": "application/json"}
@@ -188,7 +188,7 @@ def test_a_job_that_runs_too_long_is_stopped(tight):
     job = tight.http.ended(submit_endless(tight.http))
     assert (job["status"], job["attempts"]) == ("failed", 1)
     assert "2 (PARZEN_MAX_RUN_SECONDS)" in job["error"]["detail"]
-    eventually(lambda: tight.logged(job_id=job["id"], message="Job stopped."))
+    stopped_at(tight, job)
 
 
 def test_more_waiting_clients_than_threads_starve_neither_health_checks_nor_new_work(service, http):

@@ -72,5 +72,14 @@ def once(http, job, **facts):
     return eventually(if_so)
 
 
+def stopped_at(service, job):
+    """When a job's worker left it: by itself, or by ending its process."""
+
+    def lines():
+        return [line for line in service.logged(job_id=job["id"]) if "stop" in line["message"]]
+
+    return seconds(eventually(lines)[0]["time"])
+
+
 def seconds(timestamp):
     return datetime.fromisoformat(timestamp).timestamp()

@@ -16,6 +16,7 @@ from worker.gates import Gate
 from worker.intake import intake_context
 from worker.kinds import load_kind
 from worker.problems import Document, ProblemError
+from worker.selection import Selection
 from worker.store import Store
 from worker.store.batches import Draft
 from worker.store.records import Upload
@@ -95,10 +96,26 @@ def _named_datasets(plan: Document) -> list[str]:
 
 
 def _items(plan: Document, upload: Upload, context: Context, most: int) -> Iterator[Document]:
-    groups = _groups(context.find_dataset(upload.id), plan, most) if "split_by" in plan else []
-    for column in plan.get("columns") or [plan["request"]["x"]]:
+    columns, groups = plan.get("columns") or [plan["request"]["x"]], []
+    if "split_by" in plan:
+        dataset = context.find_dataset(upload.id)
+        for column in columns:
+            _check_split(dataset, plan["split_by"], plan["request"] | {"x": column})
+        groups = _groups(dataset, plan, most)
+    for column in columns:
         item = {"dataset": upload.id, "name": upload.name, "column": column}
         yield from [item | {"group": group} for group in groups] or [item]
+
+
+def _check_split(dataset: Dataset, split_by: str, request: Document) -> None:
+    """Groups are the file's values, but the gate that picks one sees the column after it is prepared."""
+    try:
+        column, selection = dataset.column(split_by, "split_by"), Selection.plan(request, dataset)
+    except InputError:
+        return  # Its items will say why.
+    if column in selection.transforms or column in selection.unmixing:
+        cause = f"Column {column.name!r} is transformed or compensated. Split by one that stays as it is."
+        raise ProblemError.invalid([("/split_by", cause)])
 
 
 def _groups(dataset: Dataset, plan: Document, most: int) -> list[str | float]:

@@ -7,6 +7,8 @@ from tests.processes import Service, eventually
 
 WELLS = {"A1.csv": well(1), "A2.csv": well(2, shift=30), "A3.csv": well(3, scale=2)}
 SHARING = {"tag": "plate", "columns": ["a"], "shared": ["bandwidth"]}
+BY_B = {"tag": "plate", "columns": ["a"], "split_by": "b"}
+LOG = {"kind": "log10"}
 LASTING_KEYS = {b"parzen:counters", b"parzen:format", b"parzen:metrics"}
 
 
@@ -92,6 +94,9 @@ def test_a_batch_in_which_nothing_succeeds_still_says_why(http):
         ({"tag": "plate", "request": {"x": [1, 2]}}, "/request/x"),
         ({"tag": "plate", "request": {"x": "a", "bandwidth": -1}}, "/request/bandwidth"),
         ({"tag": "plate", "request": {"x": "a", "at": [1]}, "shared": ["grid"]}, "/shared"),
+        (BY_B | {"request": {"transform": {"b": LOG}}}, "/split_by"),
+        (BY_B | {"request": {"transform": LOG}, "columns": ["a", "b"]}, "/split_by"),
+        (BY_B | {"request": {"compensate": [[1, 0.1], [0.1, 1]]}, "columns": [["a", "b"]]}, "/split_by"),
         (SHARING | {"kind": "histogram"}, "/shared"),
         (SHARING | {"request": {"adaptive": {"kind": "balloon", "k": 20}}}, "/shared"),
         (SHARING | {"kind": "regression", "request": {"y": "b", "span": 0.5}}, "/shared"),

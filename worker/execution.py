@@ -1,18 +1,22 @@
 """From a validated request to its outcome. The queue and `parzen run` both come through `execute`."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from functools import cache
 from importlib.metadata import version
 
 import numpy as np
 
 from kde_core import Adaptive, Grid, Mixture, work
+from kde_core.bandwidth.column import axis_name
+from kde_core.problems import InputError, Notice
 from worker.allowance import Allowance
 from worker.datasets import Dataset
 from worker.kinds import load_kind
 from worker.outcomes import Outcome, as_plain
 from worker.preparation import outline, prepare
 from worker.problems import Document
+from worker.transforms import Axis
 
 FindDataset = Callable[[str], Dataset]
 
@@ -46,11 +50,16 @@ def execute(kind: str, request: Document, context: Context) -> Outcome:
     module = load_kind(kind)
     prepared = prepare(request, context.find_dataset)
     arguments = _keywords(prepared.arguments)
-    with work.hosted(context):
-        estimate = module.estimate(**arguments)
+    columns = prepared.axes if "dataset" in request else ()
+    try:
+        with work.hosted(context):
+            estimate = module.estimate(**arguments)
+    except InputError as error:
+        raise InputError(error.field, _by_name(str(error), columns)) from error
 
     result = {"kind": kind, **as_plain(estimate)}
-    result["warnings"] = [*as_plain(prepared.warnings), *result["warnings"]]
+    notices = [Notice(notice.code, _by_name(notice.message, columns)) for notice in estimate.warnings]
+    result["warnings"] = as_plain([*prepared.warnings, *notices])
     result["rows"] = prepared.rows
     result["provenance"] = {
         "version": parzen_version(),
@@ -76,3 +85,9 @@ def _keywords(arguments: Document) -> Document:
         name: CLASSES[name](**value) if name in CLASSES and isinstance(value, dict) else value
         for name, value in arguments.items()
     }
+
+
+def _by_name(message: str, columns: Sequence[Axis]) -> str:
+    """A message of the core, which knows only `x`, with the columns called as their file calls them."""
+    names = {axis_name(axis, len(columns)): repr(column.name) for axis, column in enumerate(columns)}
+    return re.sub(rf"\b({'|'.join(names)})\b", lambda found: names[found[0]], message) if names else message

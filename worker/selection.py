@@ -12,7 +12,7 @@ from kde_core.problems import InputError, Notice
 from worker.compensation import Unmixing, compensated, unmixing
 from worker.datasets import NO_WORD, Array, Column, Dataset, folded
 from worker.gates import Gate
-from worker.transforms import Axis, Transform, forward, is_for_all, with_defaults
+from worker.transforms import Axis, Transform, forward, inverse, is_for_all, with_defaults
 
 DATA_FIELDS = ("x", "y", "labels", "weights")
 MAX_LABEL_CHARACTERS = 500_000_000  # Rows times the longest label, which is what NumPy allots.
@@ -116,10 +116,12 @@ class Selection:
             if self.transform_of_x and column not in self.transforms and column.max is not None:
                 top = forward(self.transform_of_x, column.max)
                 if 0 < max(bounds, default=0) <= top < column.max / MISTAKABLE_RANGE:
+                    meant = inverse(self.transform_of_x, max(bounds))
                     yield Notice(
                         "gate_units",
-                        f"The gate on {column.name!r} is in the file's units, up to {column.max:.6g}, since "
-                        "this transform covers only `x`. Name the column in `transform` to change that.",
+                        f"The gate on {column.title!r} is in the file's units, since this transform covers "
+                        f"only `x`. If {max(bounds):.6g} is on the transformed scale, give {meant:.6g} in "
+                        "its place, or name the column in `transform`.",
                     )
 
     def _nothing_passes(self, gate: Gate, cells: Mapping[Column, Array]) -> str:

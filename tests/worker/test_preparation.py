@@ -124,6 +124,7 @@ def test_a_gate_is_in_transformed_units_only_if_its_column_is():
     assert (named.arguments["x"].tolist(), codes(named)) == ([2], [])
     unnamed = prepared(dataset, x="b", transform=LOG, where=where)
     assert (unnamed.arguments["x"].tolist(), codes(unnamed)) == ([1, 2], ["gate_units"])
+    assert "If 2 is on the transformed scale, give 100 in its place" in unnamed.warnings[0].message
     assert codes(prepared(dataset, x="b", transform=LOG, where=[{"column": "a", "min": 500}])) == []
 
 

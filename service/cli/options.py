@@ -18,7 +18,8 @@ COLUMN_FIELDS = ("x", "y", "labels", "weights")  # Their values are names, even 
 SYNTAX = """\b
 An option takes what its field takes in a request, as JSON or more briefly:
   a list      --include peaks,band       (or the option repeated)
-  an object   --grid min=0,max=5,points=256
+  an object   --grid min=0,max=5,points=256    --transform kind=log10
+  objects     --where column=CD3,min=900 --where column=well,values=A1,A2
 """
 
 
@@ -123,7 +124,10 @@ def _parsed(text: str) -> Any:
     if "=" in text:
         # A comma that no name follows goes on with a list, as in points=64,128.
         pairs = (pair.partition("=") for pair in re.split(r",(?=\s*\w+=)", text))
-        return {name.strip(): _parsed(value) for name, _, value in pairs}
+        named = {name.strip(): _parsed(value) for name, _, value in pairs}
+        if not isinstance(named.get("values", []), list):  # A gate on one value has no comma to make a list.
+            named["values"] = [named["values"]]
+        return named
     if "," in text:
         return [_parsed(item.strip()) for item in text.split(",")]
     return float(text) if re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", text) else text

@@ -46,6 +46,10 @@ def test_it_gives_what_the_service_gives(http):
         ),
         ("--x CD4 --compensate --transform kind=log10", {"compensate": True, "transform": {"kind": "log10"}}),
         ("--x CD4 --where column=CD3,min=900", {"where": [{"column": "CD3", "min": 900}]}),
+        (
+            "--x CD4 --where column=CD3,values=0,invert=true",
+            {"where": [{"column": "CD3", "values": [0], "invert": True}]},
+        ),
         ('--x CD4 --bounds 0,null --adaptive {"kind":"abramson"}', {"bounds": [0, None]}),
     ],
 )

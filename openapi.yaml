@@ -47,6 +47,20 @@ security:
 paths:
   /v1/jobs/bandwidth:
     post:
+      parameters:
+      - name: Prefer
+        in: header
+        description: '`wait=N` holds the answer until the work ends, or for N seconds, up to 60. With `return=minimal` too,
+          a job comes without its result.'
+        schema:
+          type: string
+        example: wait=10
+      - name: Idempotency-Key
+        in: header
+        description: A repeat with the same key gives what the first request made, while that exists. With another body it
+          is refused.
+        schema:
+          type: string
       responses:
         '422':
           $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
@@ -100,6 +114,8 @@ paths:
       - Jobs
       summary: Choose a density's bandwidth
       operationId: submit_bandwidth
+  /v1/jobs/density:
+    post:
       parameters:
       - name: Prefer
         in: header
@@ -114,8 +130,6 @@ paths:
           is refused.
         schema:
           type: string
-  /v1/jobs/density:
-    post:
       responses:
         '422':
           $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
@@ -169,6 +183,8 @@ paths:
       - Jobs
       summary: Estimate a density
       operationId: submit_density
+  /v1/jobs/histogram:
+    post:
       parameters:
       - name: Prefer
         in: header
@@ -183,8 +199,6 @@ paths:
           is refused.
         schema:
           type: string
-  /v1/jobs/histogram:
-    post:
       responses:
         '422':
           $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
@@ -234,6 +248,8 @@ paths:
       - Jobs
       summary: Count rows in even bins
       operationId: submit_histogram
+  /v1/jobs/knn:
+    post:
       parameters:
       - name: Prefer
         in: header
@@ -248,8 +264,6 @@ paths:
           is refused.
         schema:
           type: string
-  /v1/jobs/knn:
-    post:
       responses:
         '422':
           $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
@@ -315,6 +329,8 @@ paths:
       - Jobs
       summary: Classify by nearest neighbours, or by class densities
       operationId: submit_knn
+  /v1/jobs/mise:
+    post:
       parameters:
       - name: Prefer
         in: header
@@ -329,8 +345,6 @@ paths:
           is refused.
         schema:
           type: string
-  /v1/jobs/mise:
-    post:
       responses:
         '422':
           $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
@@ -378,6 +392,8 @@ paths:
       - Jobs
       summary: Compute a Gaussian estimate's exact errors on a normal mixture
       operationId: submit_mise
+  /v1/jobs/regression:
+    post:
       parameters:
       - name: Prefer
         in: header
@@ -392,8 +408,6 @@ paths:
           is refused.
         schema:
           type: string
-  /v1/jobs/regression:
-    post:
       responses:
         '422':
           $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
@@ -452,20 +466,6 @@ paths:
       - Jobs
       summary: Fit a smooth curve or surface
       operationId: submit_regression
-      parameters:
-      - name: Prefer
-        in: header
-        description: '`wait=N` holds the answer until the work ends, or for N seconds, up to 60. With `return=minimal` too,
-          a job comes without its result.'
-        schema:
-          type: string
-        example: wait=10
-      - name: Idempotency-Key
-        in: header
-        description: A repeat with the same key gives what the first request made, while that exists. With another body it
-          is refused.
-        schema:
-          type: string
   /v1/jobs:
     get:
       parameters:
@@ -533,6 +533,14 @@ paths:
       operationId: list_jobs
   /v1/jobs/{job_id}:
     get:
+      parameters:
+      - name: Prefer
+        in: header
+        description: '`wait=N` holds the answer until the work ends, or for N seconds, up to 60. With `return=minimal` too,
+          a job comes without its result.'
+        schema:
+          type: string
+        example: wait=10
       responses:
         '200':
           description: OK
@@ -552,14 +560,6 @@ paths:
       tags:
       - Jobs
       operationId: get_job
-      parameters:
-      - name: Prefer
-        in: header
-        description: '`wait=N` holds the answer until the work ends, or for N seconds, up to 60. With `return=minimal` too,
-          a job comes without its result.'
-        schema:
-          type: string
-        example: wait=10
     parameters:
     - in: path
       name: job_id
@@ -838,7 +838,6 @@ paths:
             text/csv:
               schema:
                 type: string
-                format: binary
         '401':
           $ref: '#/components/responses/UNAUTHORIZED'
         '403':
@@ -960,6 +959,134 @@ paths:
   /v1/datasets:
     post:
       parameters:
+      - in: query
+        name: encoding
+        description: Of a text file with no byte-order mark. UTF-8 unless given.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9_-]{1,40}$
+          examples:
+          - cp1252
+        required: false
+      - in: query
+        name: separator
+        description: What stands between the cells of a text file; none for one column.
+        schema:
+          type: string
+          enum:
+          - comma
+          - semicolon
+          - tab
+          - pipe
+          - space
+          - none
+        required: false
+      - in: query
+        name: decimal
+        description: The decimal mark. The other mark may then group thousands.
+        schema:
+          type: string
+          enum:
+          - point
+          - comma
+        required: false
+      - in: query
+        name: date_order
+        description: Whether 01/02/2024 starts with the day or with the month.
+        schema:
+          type: string
+          enum:
+          - dmy
+          - mdy
+        required: false
+      - in: query
+        name: missing
+        description: The cells that mark a gap, in place of NA, NaN, null and the like.
+        schema:
+          type: array
+          maxItems: 1000
+          examples:
+          - - NA
+            - '-999'
+          items:
+            type: string
+        required: false
+        explode: true
+        style: form
+      - in: query
+        name: header_row
+        description: The row with the column names, from 1; 0 if there is none.
+        schema:
+          type: integer
+          minimum: 0
+          maximum: 100000
+        required: false
+      - in: query
+        name: first_row
+        description: The first row of data, if not the one under the header.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 100000
+        required: false
+      - in: query
+        name: last_row
+        description: The last row of data, if notes or another table follow.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 2147483648
+        required: false
+      - in: query
+        name: sheet
+        description: A workbook's sheet, by name or by number from 1.
+        schema:
+          type: string
+          examples:
+          - Plate 2
+        required: false
+      - in: query
+        name: data_set
+        description: Which data set of an FCS file to read, from 1.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 10000
+        required: false
+      - in: query
+        name: name
+        description: The file's name.
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 255
+          examples:
+          - well_A1.csv
+        required: false
+      - in: query
+        name: tag
+        description: Names by which batches and schedules choose datasets.
+        schema:
+          type: array
+          minItems: 0
+          maxItems: 32
+          examples:
+          - - plate-7
+          items:
+            type: string
+            minLength: 1
+            maxLength: 100
+        required: false
+        explode: true
+        style: form
+      - in: query
+        name: expires_in
+        description: Delete it after this many seconds.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 1000000000
+        required: false
       - name: Idempotency-Key
         in: header
         description: A repeat with the same key gives what the first request made, while that exists. With another body it
@@ -1144,6 +1271,20 @@ paths:
       operationId: delete_dataset
   /v1/batches:
     post:
+      parameters:
+      - name: Prefer
+        in: header
+        description: '`wait=N` holds the answer until the work ends, or for N seconds, up to 60. With `return=minimal` too,
+          a job comes without its result.'
+        schema:
+          type: string
+        example: wait=10
+      - name: Idempotency-Key
+        in: header
+        description: A repeat with the same key gives what the first request made, while that exists. With another body it
+          is refused.
+        schema:
+          type: string
       responses:
         '422':
           $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
@@ -1198,20 +1339,6 @@ paths:
       tags:
       - Batches
       operationId: submit_batch
-      parameters:
-      - name: Prefer
-        in: header
-        description: '`wait=N` holds the answer until the work ends, or for N seconds, up to 60. With `return=minimal` too,
-          a job comes without its result.'
-        schema:
-          type: string
-        example: wait=10
-      - name: Idempotency-Key
-        in: header
-        description: A repeat with the same key gives what the first request made, while that exists. With another body it
-          is refused.
-        schema:
-          type: string
     get:
       parameters:
       - in: query
@@ -1253,6 +1380,13 @@ paths:
   /v1/batches/{batch_id}:
     get:
       parameters:
+      - in: query
+        name: jobs
+        description: False leaves the items out, which suits polling.
+        schema:
+          type: boolean
+          default: true
+        required: false
       - name: Prefer
         in: header
         description: '`wait=N` holds the answer until the work ends, or for N seconds, up to 60. With `return=minimal` too,
@@ -1341,7 +1475,6 @@ paths:
             text/csv:
               schema:
                 type: string
-                format: binary
         '401':
           $ref: '#/components/responses/UNAUTHORIZED'
         '403':
@@ -1372,7 +1505,6 @@ paths:
             text/csv:
               schema:
                 type: string
-                format: binary
         '401':
           $ref: '#/components/responses/UNAUTHORIZED'
         '403':
@@ -1464,6 +1596,13 @@ paths:
         pattern: ^[0-9a-f]{24}$
   /v1/schedules:
     post:
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: A repeat with the same key gives what the first request made, while that exists. With another body it
+          is refused.
+        schema:
+          type: string
       responses:
         '422':
           $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
@@ -1512,13 +1651,6 @@ paths:
       tags:
       - Schedules
       operationId: create_schedule
-      parameters:
-      - name: Idempotency-Key
-        in: header
-        description: A repeat with the same key gives what the first request made, while that exists. With another body it
-          is refused.
-        schema:
-          type: string
     get:
       parameters:
       - in: query
@@ -3338,6 +3470,7 @@ components:
                 - number
                 - 'null'
         adaptive:
+          description: A bandwidth that varies. Its `kind` is abramson or balloon.
           $ref: '#/components/schemas/Adaptive'
         include:
           type: array

@@ -77,7 +77,7 @@ class Blueprint(flask_smorest.Blueprint):  # type: ignore[misc]
         *,
         refuses: tuple[int, ...] = (),
         name: str | None = None,
-        parameters: tuple[Document, ...] = (),
+        headers: tuple[Document, ...] = (),
     ) -> Callable[[View], View]:
         """Route a view, under its own name in the contract, with the errors that it can give."""
 
@@ -87,8 +87,10 @@ class Blueprint(flask_smorest.Blueprint):  # type: ignore[misc]
             documented = self.doc(
                 operationId=name or view.__name__,
                 responses={status: HTTPStatus(status).name for status in statuses},
-                **({"parameters": list(parameters)} if parameters else {}),
             )(view)
+            if headers:  # Given to `doc`, they would take the place of the query's parameters.
+                arguments = vars(documented)["_apidoc"].setdefault("arguments", {})
+                arguments.setdefault("parameters", []).extend(headers)
             self.add_url_rule(rule, name or view.__name__, documented, methods=[method])
             return view
 

@@ -6,7 +6,15 @@ from flask.typing import ResponseReturnValue
 from service.backend import backend
 from service.contract import Blueprint
 from service.routes import conventions
-from service.routes.conventions import FILE, IDEMPOTENCY_KEY, MEDIA_TYPES, PREFER, SUBMIT_REFUSALS, download
+from service.routes.conventions import (
+    FILE,
+    IDEMPOTENCY_KEY,
+    MEDIA_TYPES,
+    PREFER,
+    SUBMIT_REFUSALS,
+    TEXT,
+    download,
+)
 from service.schemas.batches import (
     EXAMPLE,
     BatchListSchema,
@@ -20,12 +28,13 @@ from worker import batch_reports
 from worker.batches import check_plan, chosen_datasets, draft_batch
 from worker.plots import Format
 from worker.problems import Document
+from worker.store import UNAVAILABLE
 from worker.store.records import Batch, Job
 
 blueprint = Blueprint("Batches", __name__, url_prefix="/v1/batches", description="One request, many jobs.")
 
 
-@blueprint.operation("POST", "", refuses=SUBMIT_REFUSALS, parameters=(PREFER, IDEMPOTENCY_KEY))
+@blueprint.operation("POST", "", refuses=SUBMIT_REFUSALS, headers=(PREFER, IDEMPOTENCY_KEY))
 @blueprint.arguments(BatchRequestSchema, example=EXAMPLE)
 @blueprint.response(202, BatchSchema, description="Accepted. The `Location` header leads to the batch.")
 @blueprint.alt_response(200, schema=BatchSchema, description="It ended within the wait. See its `counts`.")
@@ -42,8 +51,11 @@ def submit_batch(plan: Document) -> ResponseReturnValue:
         batch, calls = store.batches.submit(draft_batch(store, plan, uploads, order.owner), order)
         backend().broker.call_workers(calls)
     seconds = conventions.wait_seconds()
-    batch = backend().wait(batch, seconds)
-    view = batch_view(batch, store.batches.items(batch.id))
+    try:
+        batch = backend().wait(batch, seconds)
+        view = batch_view(batch, store.batches.items(batch.id))
+    except UNAVAILABLE:
+        view = batch_view(batch)  # The batch is safe, and the client must hear its id.
     return jsonify(view), 200 if seconds and batch.ended else 202, {"Location": view["links"]["self"]}
 
 
@@ -56,7 +68,7 @@ def list_batches(query: Document) -> ResponseReturnValue:
     return jsonify(conventions.page("batches", batches, query["limit"], batch_view))
 
 
-@blueprint.operation("GET", "/<id:batch_id>", parameters=(PREFER,))
+@blueprint.operation("GET", "/<id:batch_id>", headers=(PREFER,))
 @blueprint.arguments(BatchQuerySchema, location="query")
 @blueprint.response(200, BatchSchema)
 def get_batch(query: Document, batch_id: str) -> ResponseReturnValue:
@@ -89,14 +101,14 @@ def _ended_items(batch_id: str) -> list[Job]:
 
 
 @blueprint.operation("GET", "/<id:batch_id>/summary.csv", refuses=(409,))
-@blueprint.response(200, FILE, content_type=MEDIA_TYPES["csv"])
+@blueprint.response(200, TEXT, content_type=MEDIA_TYPES["csv"])
 def get_batch_summary(batch_id: str) -> ResponseReturnValue:
     """Fetch one row for each item: its key numbers, warnings and error"""
     return download(batch_reports.summary_csv(_ended_items(batch_id)), f"summary-{batch_id}", "csv")
 
 
 @blueprint.operation("GET", "/<id:batch_id>/result.csv", refuses=(409, 422))
-@blueprint.response(200, FILE, content_type=MEDIA_TYPES["csv"])
+@blueprint.response(200, TEXT, content_type=MEDIA_TYPES["csv"])
 def get_batch_csv(batch_id: str) -> ResponseReturnValue:
     """Fetch the tables of the items that succeeded, as one"""
     return download(

@@ -23,7 +23,8 @@ MEDIA_TYPES = {
     "png": "image/png",
     "svg": "image/svg+xml",
 }
-FILE = {"type": "string", "format": "binary"}
+TEXT = {"type": "string"}
+FILE = TEXT | {"format": "binary"}
 
 PREFER = {
     "name": "Prefer",

@@ -35,7 +35,7 @@ UPLOAD = {
 }
 
 
-@blueprint.operation("POST", "", refuses=(400, 413, 422, 507), parameters=(IDEMPOTENCY_KEY,))
+@blueprint.operation("POST", "", refuses=(400, 413, 422, 507), headers=(IDEMPOTENCY_KEY,))
 @blueprint.doc(requestBody=UPLOAD)
 @blueprint.arguments(UploadQuerySchema, location="query")
 @blueprint.response(201, DatasetSchema)

@@ -6,7 +6,15 @@ from flask.typing import ResponseReturnValue
 from service.backend import backend
 from service.contract import Blueprint
 from service.routes import conventions
-from service.routes.conventions import FILE, IDEMPOTENCY_KEY, MEDIA_TYPES, PREFER, SUBMIT_REFUSALS, download
+from service.routes.conventions import (
+    FILE,
+    IDEMPOTENCY_KEY,
+    MEDIA_TYPES,
+    PREFER,
+    SUBMIT_REFUSALS,
+    TEXT,
+    download,
+)
 from service.schemas.jobs import RESULT_EXAMPLES, RESULTS, JobListSchema, JobQuerySchema, JobSchema, job_view
 from service.schemas.kinds import load_schemas
 from worker.execution import datasets_of, quote
@@ -30,7 +38,7 @@ def _route_kind(kind: str) -> None:
         f"/{kind}",
         name=f"submit_{kind}",
         refuses=SUBMIT_REFUSALS,
-        parameters=(PREFER, IDEMPOTENCY_KEY),
+        headers=(PREFER, IDEMPOTENCY_KEY),
     )
     @blueprint.doc(summary=schemas.SUMMARY)
     @blueprint.arguments(schemas.Request, example=schemas.EXAMPLE)
@@ -104,7 +112,7 @@ def list_jobs(query: Document) -> ResponseReturnValue:
     return jsonify(conventions.page("jobs", chosen, query["limit"], job_view))
 
 
-@blueprint.operation("GET", "/<id:job_id>", parameters=(PREFER,))
+@blueprint.operation("GET", "/<id:job_id>", headers=(PREFER,))
 @blueprint.response(200, JobSchema)
 def get_job(job_id: str) -> ResponseReturnValue:
     """Read a job's status and progress"""
@@ -136,7 +144,7 @@ def get_result(job_id: str) -> ResponseReturnValue:
 
 
 @blueprint.operation("GET", "/<id:job_id>/result.csv", refuses=(409,))
-@blueprint.response(200, FILE, content_type=MEDIA_TYPES["csv"])
+@blueprint.response(200, TEXT, content_type=MEDIA_TYPES["csv"])
 def get_result_csv(job_id: str) -> ResponseReturnValue:
     """Fetch the result as a tidy table"""
     outcome = _outcome(job_id)

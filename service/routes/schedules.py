@@ -31,7 +31,7 @@ blueprint = Blueprint(
 )
 
 
-@blueprint.operation("POST", "", refuses=(400, 413, 415, 422, 507), parameters=(IDEMPOTENCY_KEY,))
+@blueprint.operation("POST", "", refuses=(400, 413, 415, 422, 507), headers=(IDEMPOTENCY_KEY,))
 @blueprint.arguments(ScheduleRequestSchema, example=EXAMPLE)
 @blueprint.response(201, ScheduleSchema)
 def create_schedule(body: Document) -> ResponseReturnValue:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from tests.end_to_end.tables import ENDLESS, cloud
 from tests.end_to_end.work import QUICK, check_brief, check_quick, once, seconds, submit_brief, submit_endless
 from tests.processes import eventually, frozen, living, send
 
@@ -73,6 +74,21 @@ def test_a_long_job_is_not_started_again_though_redis_freezes_for_longer_than_a_
 
     canceled = http.post(job["links"]["cancel"])
     assert (canceled["attempts"], canceled["started_at"]) == (1, job["started_at"])
+
+
+@pytest.mark.parametrize("resource", ["jobs", "batches"])
+def test_a_client_that_waits_for_accepted_work_hears_its_id_though_redis_goes_away(service, http, resource):
+    request = ENDLESS | {"dataset": http.upload(cloud())["id"]}
+    path, body = ("/v1/jobs/density", request)
+    if resource == "batches":
+        path, body = "/v1/batches", {"kind": "density", "request": request}
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(http.request, "POST", path, body, headers={"Prefer": "wait=60"})
+        eventually(lambda: any(one["status"] == "running" for one in http.get(f"/v1/{resource}")[resource]))
+        with frozen(service.processes("redis")):
+            response = waiting.result()
+    assert response.status == 202
+    assert http.post(response.json()["links"]["cancel"])["status"] == "canceled"
 
 
 def test_a_job_outlives_the_api_that_accepted_it(service, http):

@@ -9,6 +9,8 @@ import jsonschema
 import pytest
 import yaml
 
+from service.schemas.batches import BatchQuerySchema
+from service.schemas.datasets import UploadQuerySchema
 from service.schemas.estimates import RequestSchema, ResultSchema, example_result
 from service.schemas.kinds import load_schemas
 from worker.kinds import KIND_NAMES, load_kind
@@ -66,3 +68,15 @@ def test_every_operation_is_described_and_every_error_has_an_example():
     )
     for response in CONTRACT["components"]["responses"].values():
         validate(response["content"]["application/problem+json"]["example"], "Problem")
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "query", "header"),
+    [
+        ("post", "/v1/datasets", UploadQuerySchema, "Idempotency-Key"),
+        ("get", "/v1/batches/{batch_id}", BatchQuerySchema, "Prefer"),
+    ],
+)
+def test_an_operation_lists_its_query_beside_its_headers(method, path, query, header):
+    names = {parameter["name"] for parameter in CONTRACT["paths"][path][method]["parameters"]}
+    assert names == {*query().fields, header}

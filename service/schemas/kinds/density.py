@@ -49,7 +49,9 @@ class DensityRequest(shared.PointwiseRequestSchema):
         cure="Give [low, high], or such a pair for each axis. Either end may be null.",
         metadata=about("The support. The estimate is reflected at its ends, and 0 outside.", [0, None]),
     )
-    adaptive = fields.Nested(AdaptiveSchema)
+    adaptive = fields.Nested(
+        AdaptiveSchema, metadata=about("A bandwidth that varies. Its `kind` is abramson or balloon.")
+    )
     include = shared.include(estimator)
     quantiles = Items(
         Number(validate=validate.Range(0, 1)),

@@ -150,11 +150,13 @@ def _as_date(value: np.number) -> str | float:
 def _cost_of_one(kind: str, terms: Document, items: Sequence[Document], context: Context) -> Cost:
     """The cost of the first item that can run, which stands for all."""
     refusals: list[ProblemError] = []
+    group_gate = f"where/{len(terms['request'].get('where', ()))}"
     for item in items:
         try:
             return quote(kind, item_request(terms, item), context)
         except InputError as error:
-            refusals.append(ProblemError.invalid([(f"/request/{error.field}", str(error))]))
+            pointer = "/split_by" if error.field == group_gate else f"/request/{error.field}"
+            refusals.append(ProblemError.invalid([(pointer, str(error))]))
         except ProblemError as problem:
             refusals.append(problem)
     raise refusals[0]

@@ -98,6 +98,8 @@ class Either(Described):
 
 def suits(field: Field, value: object) -> bool:
     """Whether a value has the JSON type of a field, going by a list's first item and an object's names."""
+    if value is None:
+        return field.allow_none
     match field:
         case Described():
             return field.suits(value)

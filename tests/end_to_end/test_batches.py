@@ -94,6 +94,7 @@ def test_a_batch_in_which_nothing_succeeds_still_says_why(http):
         ({"tag": "plate", "request": {"x": [1, 2]}}, "/request/x"),
         ({"tag": "plate", "request": {"x": "a", "bandwidth": -1}}, "/request/bandwidth"),
         ({"tag": "plate", "request": {"x": "a", "at": [1]}, "shared": ["grid"]}, "/shared"),
+        (BY_B | {"split_by": "nowhere"}, "/split_by"),
         (BY_B | {"request": {"transform": {"b": LOG}}}, "/split_by"),
         (BY_B | {"request": {"transform": LOG}, "columns": ["a", "b"]}, "/split_by"),
         (BY_B | {"request": {"compensate": [[1, 0.1], [0.1, 1]]}, "columns": [["a", "b"]]}, "/split_by"),

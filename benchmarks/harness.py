@@ -46,12 +46,12 @@ class Contest:
 Row = Callable[[], Contest]
 
 
-def timed(call: Callable[[], Any], *, warm: bool = True) -> Run:
+def timed(call: Callable[[], Any], *, warm: bool = True, budget: float = BUDGET) -> Run:
     """The best of repeated runs. `warm` runs it once beforehand, which only a slow peer should go without."""
     if warm:
         call()
     times: list[float] = []
-    while sum(times) < BUDGET and len(times) < MOST_RUNS:
+    while sum(times) < budget and len(times) < MOST_RUNS:
         start = time.perf_counter()
         result = call()
         times.append(time.perf_counter() - start)

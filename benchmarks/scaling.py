@@ -14,9 +14,12 @@ from benchmarks.harness import duration, peak_bytes, timed
 from benchmarks.speed import print_line
 from kde_core import Adaptive, classify, estimate_density, regress, select_bandwidth
 from kde_core.arrays import Floats
+from kde_core.warmup import warm_up
 
 SIZES = (100_000, 1_000_000, 10_000_000)
 MOST_GROWTH = 15
+LONG = 2.0  # Seconds.
+BUDGET = 0.3  # Seconds spent repeating a shorter job.
 
 DATA: dict[str, Callable[[np.random.Generator, tuple[int, int]], Floats]] = {
     "normal": lambda rng, size: rng.normal(size=size),
@@ -48,7 +51,10 @@ def measure(job: str, data: str) -> bool:
     (dims, call), costs = JOBS[job], []
     for n in SIZES:
         run = partial(call, DATA[data](np.random.default_rng(0), (n, dims)))
-        costs.append((timed(run).seconds, peak_bytes(run)))
+        # A long job runs once, since tracing its memory then adds next to nothing to its time.
+        traced = timed(partial(peak_bytes, run), warm=False, budget=1e-9)
+        best = traced if traced.seconds > LONG else timed(run, warm=False, budget=BUDGET)
+        costs.append((best.seconds, traced.result))
     growth = (np.array(costs[1:]) / costs[:-1]).max(axis=0)
     cells = [f"{duration(seconds)}, {peak / 1e6:,.0f} MB" for seconds, peak in costs]
     met = bool(growth.max() <= MOST_GROWTH)
@@ -61,6 +67,7 @@ def main(words: str) -> int:
     if not chosen:
         sys.exit(f"No job has {words!r} in its name. The jobs: {'; '.join(JOBS)}.")
     headings = ["Job", "Data", *(f"{n:,} rows" for n in SIZES), "Time grows", "Memory grows", "Met"]
+    warm_up()
     print_line(headings)
     print_line(["---"] * len(headings))
     verdicts = [measure(job, data) for job, data in chosen]

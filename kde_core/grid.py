@@ -17,6 +17,7 @@ At = ArrayLike | Literal["data"] | None
 MAX_GRID_POINTS = 4_194_304
 # By dimension, the points on each axis of a default grid: as a rule, and at most, where the data need more.
 DEFAULT_POINTS = {1: (512, 16_384), 2: (128, 512), 3: (32, 64)}
+DEFAULT_GROWTH = 4  # Between the usual number of points in all and the most.
 NEGLIGIBLE_SHARE = 1e-3  # A default grid does not grow to take in less of the data than this.
 
 
@@ -51,6 +52,11 @@ class Target:
     @property
     def on_grid(self) -> bool:
         return self.at is None
+
+    @property
+    def likely_count(self) -> int:
+        """For estimates of cost: on skewed or clustered data, a default grid has more points."""
+        return self.count * (DEFAULT_GROWTH if self.on_grid and self.points is None else 1)
 
     def queries(
         self,

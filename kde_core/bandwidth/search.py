@@ -12,10 +12,8 @@ from kde_core.problems import Notice
 
 Losses = Callable[[Floats], Floats]
 
-STEP = math.log(2) / 4  # Four candidates an octave.
 OCTAVES_ABOVE = 1.5
-FINE = 0.03  # A parabola through a bracket this narrow finds the optimum to about 1e-4.
-_WIDENING = np.arange(1, 5)
+LEAST_STRIDE = math.log(2) / 4  # Past an end of the scan.
 
 
 @dataclass(frozen=True)
@@ -47,26 +45,42 @@ class Curve:
         return (Notice("optimum_at_end", message),)
 
 
-def typical_count(octaves: float) -> int:
-    """About how many candidates `search` tries, for estimates of cost."""
-    return round((octaves + OCTAVES_ABOVE) * math.log(2) / STEP) + 10
+@dataclass(frozen=True)
+class Scan:
+    """From `octaves` below a guess to a little above it, at so many candidates `an_octave`.
+
+    Where candidates are scored `together` for about the price of one, the search takes fewer, fuller rounds.
+    """
+
+    octaves: float
+    an_octave: int
+    together: bool = False
+    bracket: float = 0.03  # The width, in log h, at which a parabola ends the search: to about 1e-4.
+
+    @property
+    def factors(self) -> Floats:
+        return 2 ** np.arange(-self.octaves, OCTAVES_ABOVE + 1e-9, 1 / self.an_octave)
+
+    @property
+    def typical_count(self) -> int:
+        """About how many candidates `search` tries, for estimates of cost."""
+        return len(self.factors) + 5
 
 
-def search(
-    losses: Losses, start: float, lowest: float, highest: float, octaves: float = 3, splits: int = 2
-) -> Curve:
-    """Minimise over [lowest, highest], scanning from `octaves` below the guess `start` to a little above it.
+# Where each candidate costs a whole fit or sum. It finds the optimum to about 2e-3.
+THRIFTY = Scan(octaves=2, an_octave=2, bracket=0.15)
 
-    `losses` takes an array of bandwidths, so that it can share work among them; where it does, more
-    `splits` of the gaps around the best candidate save calls. The curve's candidates ascend.
+
+def search(losses: Losses, start: float, lowest: float, highest: float, scan: Scan) -> Curve:
+    """Minimise over [lowest, highest], scanning around the guess `start`. The curve's candidates ascend.
+
+    `losses` takes an array of bandwidths, so that it can share work among them.
     """
     curve = Curve(np.empty(0), np.empty(0))
-    start = min(max(start, lowest), highest)
-    logs = np.arange(-octaves * math.log(2), OCTAVES_ABOVE * math.log(2) + STEP / 2, STEP)
-    trials, share = start * np.exp(logs), 0.7
+    trials, share = min(max(start, lowest), highest) * scan.factors, 0.6
     while len(trials := np.setdiff1d(np.clip(trials, lowest, highest), curve.candidates)):
         curve = _extended(curve, trials, losses, share)
-        trials, share = _next_trials(curve, splits), 0.2
+        trials, share = curve.bandwidth * np.exp(_next_steps(curve, scan)), 0.2
     return _extended(curve, np.setdiff1d(_vertex(curve), curve.candidates), losses, 1.0)
 
 
@@ -79,16 +93,22 @@ def _extended(curve: Curve, trials: Floats, losses: Losses, share: float) -> Cur
     return Curve(candidates[order], found[order])
 
 
-def _next_trials(curve: Curve, splits: int) -> Floats:
-    """Steps towards the best candidate's neighbours until they are close, and longer ones past an end."""
+def _next_steps(curve: Curve, scan: Scan) -> Floats:
+    """Logarithmic steps from the best candidate: inwards until its neighbours are close, and past an end."""
     best, last = curve.best, len(curve.candidates) - 1
     gaps = np.log(curve.candidates[max(best - 1, 0) : best + 2] / curve.bandwidth)
-    steps = np.outer(gaps[np.abs(gaps) > FINE / 2], np.arange(1, splits) / splits).ravel()
+    wide = gaps[np.abs(gaps) > scan.bracket / 2]
+    if not scan.together and len(wide) and len(vertex := _vertex(curve)):
+        step = np.log(vertex / curve.bandwidth)
+        # A vertex this near is right already, and only needs a close neighbour on the open side.
+        beside: Floats = 0.4 * scan.bracket * np.sign(wide[[np.abs(wide).argmax()]])
+        return step if abs(step[0]) > scan.bracket / 4 else beside
+    splits = 12 if scan.together else 2
+    steps = np.outer(wide, np.arange(1, splits) / splits).ravel()
     if best in (0, last):
-        stride = min(max(1.5 * float(np.abs(gaps).max()), STEP), 8.0)
-        steps = np.r_[steps, stride * _WIDENING * (1 if best == last else -1)]
-    trials: Floats = curve.bandwidth * np.exp(steps)
-    return trials
+        stride = min(max(1.5 * float(np.abs(gaps).max()), LEAST_STRIDE), 8.0)
+        steps = np.r_[steps, stride * np.arange(1, 5 if scan.together else 3) * (1 if best == last else -1)]
+    return steps
 
 
 def _vertex(curve: Curve) -> Floats:

@@ -11,8 +11,7 @@ from kde_core.arrays import Floats
 from kde_core.bandwidth import guards, plug_in
 from kde_core.bandwidth.column import Column, axis_name
 from kde_core.bandwidth.rules import RULES, dimension_factor
-from kde_core.bandwidth.search import typical_count
-from kde_core.bandwidth.validated import Choice, Criterion, cross_validate, scanned_octaves
+from kde_core.bandwidth.validated import Choice, Criterion, cross_validate, scan_for
 from kde_core.inputs import LARGEST, Sample, as_choice, as_list, as_rows, as_weights, as_widths, read_sample
 from kde_core.kernels import KERNELS, Kernel, KernelName, Shape
 from kde_core.problems import InputError, Notice
@@ -75,7 +74,7 @@ def select_bandwidth(
         trials = as_widths("candidates", trials, len(trials))
     (n, dims), count = rows.shape, None if trials is None else len(trials)
     seconds = selection_seconds(n, dims, profile, method, weighted=shares is not None, candidates=count)
-    work.declare(seconds, 4 * dims + 2 * (count or typical_count(scanned_octaves(dims))))
+    work.declare(seconds, 4 * dims + 2 * (count or scan_for(dims).typical_count))
 
     sample = read_sample(rows, shares)
     columns = _columns(sample, method)
@@ -104,7 +103,7 @@ def selection_seconds(
     seconds = dims * ((1e-4 if method in RULES else 1e-3) + rows * (1.5e-7 if weighted else 3e-8))
     if method not in get_args(Criterion):
         return seconds
-    count = candidates or typical_count(scanned_octaves(dims))
+    count = candidates or scan_for(dims).typical_count
     if dims == 1 and kernel.gaussian and not weighted:
         return seconds + count * 4e-4
     one_by_one = count * rough_seconds(rows, rows, dims, kernel)

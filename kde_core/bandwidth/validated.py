@@ -10,7 +10,7 @@ from kde_core.arrays import Flags, Floats
 from kde_core.bandwidth import guards, rules
 from kde_core.bandwidth.column import Column, axis_name, median
 from kde_core.bandwidth.cross_validation import CrossValidation
-from kde_core.bandwidth.search import Curve, search
+from kde_core.bandwidth.search import THRIFTY, Curve, Scan, search
 from kde_core.inputs import LARGEST, Sample
 from kde_core.kernels import KERNELS, Kernel, Shape
 from kde_core.problems import Notice
@@ -33,9 +33,11 @@ class Choice:
     scores: Floats | None = None
 
 
-def scanned_octaves(dims: int) -> float:
-    """How far below Scott's rule the first scan goes. Fine structure is easier to detect in one dimension."""
-    return 5 if dims == 1 else 3
+def scan_for(dims: int, together: bool = False) -> Scan:
+    """The first scan around Scott's rule. Fine structure is easier to detect in one dimension."""
+    if dims == 1:
+        return Scan(5, 4)
+    return Scan(3, 4, together) if together else THRIFTY
 
 
 def cross_validate(
@@ -80,8 +82,8 @@ def cross_validate(
     if candidates is None:
         widest = max(axis.range / share for axis, share in zip(columns, aspect, strict=True))
         highest = min(max(4 * max(ratio, 1.0) * widest, floor), LARGEST / aspect.max())
-        lowest, splits = max(floor, DEEPEST * guess[0]), 12 if dims > 1 and validation.shares_work(3) else 2
-        curve = search(losses, guess[0], lowest, highest, scanned_octaves(dims), splits)
+        lowest = max(floor, DEEPEST * guess[0])
+        curve = search(losses, guess[0], lowest, highest, scan_for(dims, validation.shares_work(6)))
     else:
         curve = Curve(candidates, losses(candidates))
     best = curve.bandwidth

@@ -81,12 +81,12 @@ def classify(
     width = as_method(bandwidth) if isinstance(bandwidth, str) else as_widths("bandwidth", bandwidth, dims)
     if as_choice("method", method, ClassifyMethod) == "knn":
         _refuse("knn", "kde", kernel=kernel != "gaussian", bandwidth=not _is_auto(bandwidth))
-        seconds = neighbours.rough_seconds(n, target.count, dims, int(np.max(ks)))
+        seconds = neighbours.rough_seconds(n, target.likely_count, dims, int(np.max(ks)))
         if not isinstance(ks, int):
             seconds += neighbours.rough_seconds(n, n, dims, int(ks.max())) + 5e-9 * n * int(ks.sum())
     else:
         _refuse("kde", "knn", k=not _is_auto(k), votes=by_distance)
-        seconds = 3 * paths.rough_seconds(n, target.count, dims, profile)
+        seconds = 3 * paths.rough_seconds(n, target.likely_count, dims, profile)
         seconds += selection_seconds(n, dims, profile, width) if isinstance(width, str) else 0.0
     work.declare(seconds, target.count * (3 + (0 if target.on_grid else dims)))
 

@@ -17,6 +17,7 @@ _FLAGS_A_FLOAT = 52
 class Electorate:
     """Labelled rows, ready to vote. Distances are in `units` on each axis."""
 
+    rows: Floats
     sites: Sites
     voters: Voters
     units: Floats
@@ -32,7 +33,7 @@ class Electorate:
             site, codes = np.divmod(keys, len(classes.names))
             starts, sizes = np.append(0, np.cumsum(np.bincount(site))), counts.astype(np.float64)
         soles = np.where(sites.counts == 1, codes[starts[:-1]], -1).astype(np.int16)
-        return cls(sites, Voters(starts, soles, codes, sizes, classes.precedence), units, by_distance)
+        return cls(x, sites, Voters(starts, soles, codes, sizes, classes.precedence), units, by_distance)
 
     def vote(self, at: Floats, k: int) -> tuple[Integers, Floats]:
         """The winning class at each point, and each class's share of the votes."""
@@ -42,7 +43,10 @@ class Electorate:
                 found, found.shares(k), np.full(len(found.sites), -1), len(self.voters.precedence)
             )
 
-        out = search(self.sites, at, k, tally, self.units)
+        if at is self.rows:  # Equal rows then share one search, and the rows' order serves twice.
+            out = search(self.sites, self.sites.points, k, tally, self.units).take(self.sites.of_row, axis=0)
+        else:
+            out = search(self.sites, at, k, tally, self.units)
         return out[:, 0].astype(np.int64), np.ascontiguousarray(out[:, 1:])
 
     def leave_one_out(self, candidates: Integers) -> Floats:

@@ -168,7 +168,7 @@ def _refuse_combinations(options: _Options, dims: int) -> None:
 
 
 def _seconds(options: _Options, n: int, dims: int, weighted: bool) -> float:
-    kernel, count = options.kernel, options.target.count
+    kernel, count = options.kernel, options.target.likely_count
     if options.adaptive is not None and options.adaptive.kind == "balloon":
         return neighbours.rough_seconds(n, count, dims, adapting.balloon_neighbours(options.adaptive, n))
     passes = 1 + (options.bounds is not None) + ("band" in options.include)

@@ -117,7 +117,7 @@ def regress(
         plan = as_local_plan(method, degree, bandwidth, span, kernel, iterations, extras, dims)
     request = Request(confidence if "band" in extras else None, "slope" in extras, y_bandwidth is None)
     outputs = 2 + 2 * ("band" in extras) + dims * (("slope" in extras) + (not target.on_grid))
-    work.declare(plan.seconds(count, dims, target.count, request), target.count * outputs)
+    work.declare(plan.seconds(count, dims, target.likely_count, request), target.count * outputs)
 
     sample = read_sample(given_x, given_weights)
     rows = Rows.of(sample, read_sample(given_y[:, None], field="y"))

@@ -8,14 +8,13 @@ import numpy as np
 from kde_core import work
 from kde_core.arrays import Flags, Floats
 from kde_core.regression.rows import Rows
-from kde_core.regression.smoother import Fit, Smoother, products
+from kde_core.regression.smoother import Fit, Smoother, factors, products
 from kde_core.regression.stable import fit_stably
-from kde_core.sums import paths
+from kde_core.sums import direct, paths
 from kde_core.sums.least_squares import solve_sums
 from kde_core.sums.neighbours import kth_distance
 from kde_core.sums.problem import KernelSum, Queries, monomials
 
-FEW_ROWS = 400  # Solving from this many rows is cheaper than setting up a direct sum.
 EPSILON = float(np.finfo(float).eps)
 
 
@@ -30,7 +29,8 @@ def fit_each(rows: Rows, smoother: Smoother, queries: Queries) -> Fit:
     with work.stage(0.8):
         fit, settled = _from_sums(rows, smoother, queries, radii)
     pending = np.flatnonzero(~settled)
-    for solve in (partial(fit_stably, most=FEW_ROWS), partial(_from_sums, directly=True), fit_stably):
+    briefly = partial(fit_stably, seconds=3 * direct.setup_seconds(len(rows.x), len(pending)))
+    for solve in (briefly, partial(_from_sums, recentred=True), fit_stably):
         if not len(pending):
             break
         with work.stage(0.3):
@@ -50,10 +50,20 @@ def window_radii(rows: Rows, smoother: Smoother, queries: Queries) -> Floats | N
 
 
 def _from_sums(
-    rows: Rows, smoother: Smoother, queries: Queries, radii: Floats | None, directly: bool = False
+    rows: Rows, smoother: Smoother, queries: Queries, radii: Floats | None, recentred: bool = False
 ) -> tuple[Fit, Flags]:
-    """The fit by the normal equations, and where it is accurate."""
+    """The fit by the normal equations, and where it is accurate.
+
+    If `recentred`, the polynomial is written about each query's nearest row. A clump of rows far from the
+    query then costs no digits.
+    """
     scales = None if radii is None else np.where(radii > 0, radii, radii.max() or 1.0)
+    origins, targets = None, np.zeros((len(queries), rows.dims))
+    if recentred:
+        origins = rows.in_order.sites.nearest(queries.points, smoother.bandwidth)
+        with np.errstate(over="ignore"):
+            targets = (queries.points - origins) / smoother.bandwidth
+            targets /= 1.0 if scales is None else scales[:, None]
     problem = KernelSum(
         rows.x,
         queries,
@@ -63,21 +73,25 @@ def _from_sums(
         degree=2 * smoother.degree,
         query_scales=scales,
         extent=rows.extent,
+        origins=origins,
+        degrees=(2 * smoother.degree, smoother.degree, 0)[: 2 + smoother.with_spread],
     )
     with work.stage(0.9 if rows.noise is None else 0.5):
-        sums, errors, log_scales = paths.bounded_sums(problem, directly)
+        sums, errors, log_scales = paths.bounded_sums(problem)
     if radii is not None:
         # A window whose only rows lie a rounding inside its edge holds no weight to speak of.
         errors[:, 0] += EPSILON * np.min(rows.channels[0], where=rows.channels[0] > 0, initial=1.0)
     squares = np.empty((len(sums), 0, 0))
     if rows.noise is not None:
         with work.stage(0.9):
-            squares = _squared_sums(replace(problem, weights=rows.noise_channels), log_scales)
+            squares = _squared_sums(replace(problem, weights=rows.noise_channels, degrees=None), log_scales)
 
     fit, trusted = Fit(smoother.empty_table(len(sums))), np.empty(len(sums), bool)
-    pairs = products(rows.dims, smoother.degree)
+    pairs, terms = products(rows.dims, smoother.degree), factors(rows.dims, smoother.degree)
     needed = len(pairs) if rows.dims == 1 or smoother.with_slopes else 1
-    solve = partial(solve_sums, sums, errors, squares, pairs, needed, table=fit.table, trusted=trusted)
+    solve = partial(
+        solve_sums, sums, errors, squares, targets, pairs, terms, needed, table=fit.table, trusted=trusted
+    )
     work.in_pieces(len(sums), 2e-9 * len(sums) * (len(pairs) + 1) ** 3, solve)
     if log_scales.any():
         with np.errstate(over="ignore", invalid="ignore"):

@@ -7,7 +7,7 @@ import numpy as np
 
 from kde_core import work
 from kde_core.arrays import Floats
-from kde_core.bandwidth.search import typical_count
+from kde_core.bandwidth.search import THRIFTY
 from kde_core.inputs import extent
 from kde_core.kernels import Kernel
 from kde_core.problems import Notice
@@ -22,6 +22,8 @@ from kde_core.sums.problem import Queries
 
 FLAT = 1e9  # A window this many times as wide as everything in it is flat, and a wider one only underflows.
 SECONDS_TO_INTERPOLATE = 2e-8
+SECONDS_A_FIT = 6e-4
+SECONDS_A_TERM = 5e-7  # At one point in several dimensions, where many are solved again from the rows.
 
 
 @dataclass(frozen=True)
@@ -36,14 +38,18 @@ class LocalPlan:
 
     def seconds(self, rows: int, dims: int, points: int, request: Request) -> float:
         def fitting(count: int, degree: int) -> float:
-            sums = paths.rough_seconds(rows, count, dims, self.kernel, 2 * math.comb(dims + 2 * degree, dims))
+            terms = math.comb(dims + degree, dims)
+            sums = paths.rough_seconds(
+                rows, count, dims, self.kernel, terms + math.comb(dims + 2 * degree, dims)
+            )
+            sums += SECONDS_A_FIT + (SECONDS_A_TERM * terms * count if dims > 1 else 0.0)
             if dims == 1 and self.kernel.gaussian:
                 return min(sums, 2e-3 + SECONDS_TO_INTERPOLATE * (rows + count))
             k = self._neighbours(rows) if dims > 1 else None
-            return sums + (neighbours.rough_seconds(rows, count, dims, k) if k else 0.0)
+            return sums + (neighbours.kth_seconds(rows, count, dims, k) if k else 0.0)
 
         choosing = self.bandwidth is None and self.span is None
-        passes = self.iterations + request.residuals + choosing * typical_count(selection.OCTAVES)
+        passes = self.iterations + request.residuals + choosing * THRIFTY.typical_count
         band = fitting(rows, bands.DEGREE) + 2 * fitting(points, bands.DEGREE) if request.confidence else 0.0
         return passes * fitting(rows, self.degree) + fitting(points, self.degree) + band
 

@@ -9,14 +9,13 @@ from kde_core.arrays import Flags, Floats
 from kde_core.bandwidth.column import Column
 from kde_core.bandwidth.guards import resolution
 from kde_core.bandwidth.rules import normal_factor
-from kde_core.bandwidth.search import search
+from kde_core.bandwidth.search import THRIFTY, search
 from kde_core.problems import InputError, Notice
 from kde_core.regression.fits import held_out_residuals
 from kde_core.regression.request import Choice
 from kde_core.regression.rows import Rows
 from kde_core.regression.smoother import Smoother
 
-OCTAVES = 2.0  # Scanned below the normal rule. The search goes farther if the best is at an end.
 WIDEST = 8.0  # In spreads of x. A window this wide gives the global polynomial.
 FAINTEST = 3e-4  # A window keeps at least this weight on a neighbouring level of x.
 ISOLATION = 5.0  # Spreads of x from the next row, beyond which a row is not scored.
@@ -52,7 +51,7 @@ def choose_bandwidth(rows: Rows, smoother: Smoother) -> tuple[Floats, Choice]:
 
     reference, lowest = ratio * spreads[varies][0], float(np.min(floors[varies] / shape[varies]))
     start = reference * normal_factor(len(rows.x), rows.dims)
-    curve = search(losses, start, lowest, max(WIDEST * reference, 2 * lowest), OCTAVES)
+    curve = search(losses, start, lowest, max(WIDEST * reference, 2 * lowest), THRIFTY)
     warnings = curve.edge_warnings()
     if not scored.all():
         message = (

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from kde_core import work
 from kde_core.arrays import Floats, Integers
 from kde_core.sums.line_neighbours import nearest_on_line
 
@@ -47,6 +48,13 @@ class WeightedSites:
             points, totals, responses = (values[totals > 0] for values in (points, totals, responses))
         size = np.array([np.ptp(axis) or 1.0 for axis in points.T])
         return cls(points, totals, responses, float(totals.sum()), size)
+
+    def nearest(self, at: Floats, bandwidth: Floats) -> Floats:
+        """The point of the site nearest to each query."""
+        find = self.finder(bandwidth)
+        with work.stage(0):
+            found = work.in_pieces(len(at), 1e-6 * at.size, lambda start, stop: find(at[start:stop], 1))
+        return self.points.take(np.concatenate(found)[:, 0], axis=0)
 
     def finder(self, bandwidth: Floats) -> Finder:
         """Finds the nearest sites to each query, nearest first, each axis measured in its bandwidth."""

@@ -33,9 +33,9 @@ def fit_stably(
     queries: Queries,
     radii: Floats | None,
     left_out: Integers | None = None,
-    most: float = math.inf,
+    seconds: float = math.inf,
 ) -> tuple[Fit, Flags]:
-    """The fit, and where it is settled: everywhere, unless more than the `most` nearest x matter.
+    """The fit, and where it is settled: everywhere, unless the rows that matter take over `seconds`.
 
     With `left_out`, the queries are the x of those rows, and each fit does without its own.
     """
@@ -53,10 +53,11 @@ def fit_stably(
             )
 
     count = min(FIRST_COUNT, len(sites.points))
-    while len(pending := np.flatnonzero(~settled)) and count <= most:
-        seconds = SECONDS_A_ROW * rows.dims**2 * count * len(pending)
+    while len(pending := np.flatnonzero(~settled)):
+        if (cost := SECONDS_A_ROW * rows.dims**2 * count * len(pending)) > seconds:
+            break
         with work.stage(0.2):
-            work.in_pieces(len(pending), seconds, partial(attempt, pending, count))
+            work.in_pieces(len(pending), cost, partial(attempt, pending, count))
         # A span ends at a known row, so past the first few there is no need to feel for its end.
         span_end = (smoother.neighbours or 0) + 1
         count = min(

@@ -17,7 +17,6 @@ from kde_core.arrays import Floats, Integers, empty_aligned
 from kde_core.sums.compiler import compiled_in_place, inlined
 from kde_core.sums.problem import KernelSum, monomials
 from kde_core.sums.profiles import (
-    CENTRE,
     WIDTH,
     Profile,
     aim,
@@ -32,8 +31,11 @@ from kde_core.sums.tiles import STACK, Tiles, Tree, node
 
 _BLOCK = 16  # Nearby queries walk the tree together, and share each tile while it is in the cache.
 _FEW_QUERIES = 64  # These are summed sooner than the rows are sorted.
-_FEW_ROWS = 512  # These are summed sooner than the queries are sorted.
+_FEW_ROWS = 256  # These are summed sooner than they or the queries are sorted.
 _HEADROOM = 30.0  # A row may come this much nearer, in -log k, before the sums are rescaled.
+_NEAR_ROWS = 512  # A query sums about this many rows in the tiles around it, however narrow its kernel.
+_OVERHANG = 1.3  # Tiles that touch a kernel's reach go this much farther.
+_SAMPLE = 128  # Of rows and of queries, from which to tell how many pairs are within reach.
 
 
 class _Terms(NamedTuple):
@@ -45,6 +47,7 @@ class _Terms(NamedTuple):
     weights: Floats  # (tiles, channels, size)
     parents: Integers
     axes: Integers
+    wanted: Integers  # How many monomials, for each channel.
 
 
 class _Room(NamedTuple):
@@ -92,7 +95,7 @@ class Rows:
         parents = np.array([powers.index(axes[:-1]) for axes in powers])
         axes = np.array([axes[-1] if axes else 0 for axes in powers])
         profile = Profile.of(problem.kernel, problem.shape)
-        terms = _Terms(profile, problem.bandwidth, tiles.columns, tiled, parents, axes)
+        terms = _Terms(profile, problem.bandwidth, tiles.columns, tiled, parents, axes, problem.wanted)
         return cls(problem, tiles, terms, weights, site_of_row)
 
     @cached_property
@@ -100,7 +103,13 @@ class Rows:
         return np.asarray(self.terms.weights[:, 0].sum(axis=1))
 
     def sum_at(
-        self, tree: Tree, queries: Floats, scales: Floats, skipped: Integers, log_slack: float
+        self,
+        tree: Tree,
+        queries: Floats,
+        scales: Floats,
+        skipped: Integers,
+        log_slack: float,
+        origins: Floats | None = None,
     ) -> Floats:
         """A row for each query: its shift, then its sums. Each skips one place in the tiles, or -1."""
         out = np.zeros((len(queries), 1 + self.problem.channels * self.problem.terms))
@@ -109,24 +118,47 @@ class Rows:
             np.empty(_BLOCK),
             np.empty(_BLOCK, np.int64),
             np.empty((STACK + _BLOCK, 3), np.int64),
-            empty_aligned((2 + self.problem.terms, self.tiles.order.shape[1]), np.float64),
+            empty_aligned(
+                (1 + self.problem.dims + self.problem.terms, self.tiles.order.shape[1]), np.float64
+            ),
         )
-        _sum(self.terms, tree, queries, scales, skipped, log_slack, room, out)
+        origins = queries if origins is None else origins
+        _sum(self.terms, tree, queries, origins, scales, skipped, log_slack, room, out)
         return out
 
 
 def pair_seconds(dims: int, sums_each: int) -> float:
     """The cost of one row at one query."""
-    return 1e-9 * (0.6 + 0.1 * dims + 0.15 * sums_each)
+    return 1e-9 * (0.5 + 0.1 * dims + 0.25 * sums_each)
 
 
-def seconds(problem: KernelSum) -> float:
-    return _seconds(problem, len(problem.x), len(problem.queries))
+def setup_seconds(rows: int, queries: int) -> float:
+    """The cost of laying out the rows and the queries."""
+    return 1e-4 + (1.5e-7 if queries > _FEW_QUERIES else 3e-8) * rows + 2e-7 * queries
 
 
-def _seconds(problem: KernelSum, rows: int, queries: int) -> float:
-    each = pair_seconds(problem.dims, problem.channels * problem.terms)
-    return 1e-4 + 3e-8 * rows + 1e-7 * queries + each * rows * queries
+def is_within(problem: KernelSum, seconds: float) -> bool:
+    """Whether the direct sum costs no more than this. The data is read only if that decides it."""
+    rows, queries = len(problem.x), len(problem.queries)
+    each = pair_seconds(problem.dims, int(problem.wanted.sum()))
+    affordable = (seconds - setup_seconds(rows, queries)) / each / queries
+    return rows <= affordable or (
+        affordable > _NEAR_ROWS and _rows_visited(problem, problem.queries.points) <= affordable
+    )
+
+
+def _rows_visited(problem: KernelSum, points: Floats) -> float:
+    """About how many rows a query sums, judged by a sample. Above two dimensions, tiles rule out few."""
+    rows = len(problem.x)
+    if problem.dims > 2 or problem.row_scales is not None or problem.query_scales is not None:
+        return rows
+    if len(points) <= _FEW_QUERIES or rows <= 4 * _NEAR_ROWS:
+        return rows
+    draws = np.random.default_rng(0)
+    x, at = (each[draws.integers(len(each), size=_SAMPLE)].T for each in (problem.x, points))
+    reach = problem.kernel.reach(1e-25 if problem.degree else 1e-14) * problem.bandwidth * _OVERHANG
+    within = (np.abs(x[:, None] - at[:, :, None]) <= reach[:, None, None]).all(axis=0)
+    return min(rows, _NEAR_ROWS + rows * (np.count_nonzero(within) + 1) / within.size)
 
 
 def evaluate(problem: KernelSum, tolerance: float, chosen: Integers | None = None) -> tuple[Floats, Floats]:
@@ -136,10 +168,11 @@ def evaluate(problem: KernelSum, tolerance: float, chosen: Integers | None = Non
     shape = (len(points), problem.channels, problem.terms)
     if problem.weights is not None and not problem.weights[0].any():
         return np.zeros(shape), np.zeros(len(points))
-    rows = Rows.of(problem, ordered=len(points) > _FEW_QUERIES)
+    rows = Rows.of(problem, ordered=len(points) > _FEW_QUERIES and len(problem.x) > _FEW_ROWS)
+    origins = points if problem.origins is None else problem.origins[picked]
     scales = np.ones(len(points)) if problem.query_scales is None else problem.query_scales[picked]
     own = rows.site_of_row[picked] if problem.leave_out else np.full(len(points), -1)
-    distinct = Sites.of(np.column_stack([points, scales, own]))
+    distinct = Sites.of(np.column_stack([points, origins, scales, own]))
     out = _sum_distinct(rows, distinct.points, tolerance)[distinct.of_row]
     values, log_scales = out[:, 1:].reshape(shape), np.where(out[:, 1] > 0, -out[:, 0], 0.0)
     if problem.leave_out:
@@ -153,27 +186,31 @@ def evaluate(problem: KernelSum, tolerance: float, chosen: Integers | None = Non
 
 
 def _sum_distinct(rows: Rows, queries: Floats, tolerance: float) -> Floats:
-    """`Rows.sum_at` in kd order and on all threads. A query is its point, its scale and the site it skips."""
+    """`Rows.sum_at` in kd order and on all threads. A query is a point, origin, scale and site to skip."""
     problem, tiles = rows.problem, rows.tiles
-    units = np.append(problem.bandwidth, [np.inf, np.inf])
+    units = np.append(problem.bandwidth, np.full(problem.dims + 2, np.inf))
     blocks = Tiles.of(queries, _BLOCK, units if tiles.count > _FEW_ROWS else None)
     ordered = queries[blocks.order.ravel()]
-    points, scales = ordered[:, :-2].copy(), ordered[:, -2].copy()
-    own = ordered[:, -1].astype(np.int64)
+    points, origins = ordered[:, : problem.dims].copy(), ordered[:, problem.dims : -2].copy()
+    scales, own = ordered[:, -2].copy(), ordered[:, -1].astype(np.int64)
     skipped = np.append(tiles.places, -1)[own] if problem.leave_out else own
     # Monomials magnify the far rows, and the systems solved with them magnify errors.
     log_slack = math.log(rows.site_weights[0].sum() / tolerance) + (15 if problem.degree else 3)
+    # Queries in a crowd visit more rows than the mean, and their pieces must not take long either.
+    visited = min(tiles.count, 3 * _rows_visited(problem, points))
+    each = _BLOCK * (1e-7 + visited * pair_seconds(problem.dims, int(problem.wanted.sum())))
 
     def piece(start: int, stop: int) -> Floats:
         these = slice(start * _BLOCK, min(stop * _BLOCK, blocks.count))
-        return rows.sum_at(tiles.tree, points[these], scales[these], skipped[these], log_slack)
+        return rows.sum_at(
+            tiles.tree, points[these], scales[these], skipped[these], log_slack, origins[these]
+        )
 
     def part(first: int, last: int) -> Floats:
-        cost = _seconds(problem, tiles.count, (last - first) * _BLOCK)
+        cost = each * (last - first)
         return np.concatenate(work.in_pieces(last - first, cost, lambda a, b: piece(first + a, first + b)))
 
-    cost = _seconds(problem, tiles.count, blocks.count)
-    return blocks.in_given_order(work.in_parts(len(blocks.order), cost, part))
+    return blocks.in_given_order(work.in_parts(len(blocks.order), each * len(blocks.order), part))
 
 
 @compiled_in_place
@@ -181,6 +218,7 @@ def _sum(
     terms: _Terms,
     tree: Tree,
     queries: Floats,
+    origins: Floats,
     scales: Floats,
     skipped: Integers,
     log_slack: float,
@@ -212,7 +250,9 @@ def _sum(
                     break
                 if first != home[j]:
                     tile, sums = tree.tiles[first], out[start + j]
-                    _add_tile(terms, tile, query, skipped[start + j], nearest, sums, spare)
+                    _add_tile(
+                        terms, tile, query, origins[start + j], skipped[start + j], nearest, sums, spare
+                    )
                     home[j] = home[j] if alone < 0 else first
                     if not profile.compact and sums[1] > 0:
                         horizon[j] = sums[0] + log_slack - rough_log(sums[1])
@@ -235,10 +275,17 @@ def _descend(profile: Profile, tree: Tree, query: Floats, waiting: Integers, dep
 
 @inlined
 def _add_tile(
-    terms: _Terms, tile: int, query: Floats, skipped: int, nearest: float, sums: Floats, spare: Floats
+    terms: _Terms,
+    tile: int,
+    query: Floats,
+    origin: Floats,
+    skipped: int,
+    nearest: float,
+    sums: Floats,
+    spare: Floats,
 ) -> None:
     """Add a tile's rows, but for the place `skipped`, to one query's shift and sums."""
-    columns, weights, products = terms.columns, terms.weights, spare[2:]
+    columns, weights, products = terms.columns, terms.weights, spare[1 + len(origin) :]
     k, skip, done = products[0], skipped - tile * columns.shape[2], 0
     if terms.profile.compact:
         window(terms.profile, columns, tile, query, k, spare)
@@ -252,15 +299,18 @@ def _add_tile(
             _follow_nearest(k, weights[tile, 0], sums)
         sums[1] += exponentiate(k, sums[0], weights[tile, 0])
         done = 1
+    for axis in range(len(origin) if len(products) > 1 else 0):
+        centre, width = origin[axis], query[WIDTH, axis]
+        for row in range(len(k)):
+            scale = columns[tile, len(origin), row] if columns.shape[1] > len(origin) else 1.0
+            u = (columns[tile, axis, row] - centre) / (width * scale)
+            spare[axis, row] = u if k[row] > 0 else 0.0
     for term in range(1, len(products)):
         parent, axis = terms.parents[term], terms.axes[term]
-        centre, width = query[CENTRE, axis], query[WIDTH, axis]
         for row in range(len(k)):
-            scale = columns[tile, query.shape[1], row] if columns.shape[1] > query.shape[1] else 1.0
-            u = (columns[tile, axis, row] - centre) / (width * scale)
-            products[term, row] = products[parent, row] * u if k[row] > 0 else 0.0
+            products[term, row] = products[parent, row] * spare[axis, row]
     for channel in range(weights.shape[1]):
-        for term in range(done if channel == 0 else 0, len(products)):
+        for term in range(done if channel == 0 else 0, terms.wanted[channel]):
             total = 0.0
             for row in range(len(k)):
                 total += weights[tile, channel, row] * products[term, row]

@@ -25,6 +25,7 @@ from kde_core.sums.problem import KernelSum, monomials
 CROWDED = 8
 ROW_SECONDS = 5e-8
 CELL_SECONDS = 4e-6
+_SAMPLE = 1024
 
 
 class _Rows(NamedTuple):
@@ -32,6 +33,7 @@ class _Rows(NamedTuple):
 
     cells: Cells
     weights: Floats  # (channels, places), or UNWEIGHTED
+    degrees: Integers  # Of the highest monomial wanted, for each channel.
     homes: Integers
     moments: Floats  # (crowded cells, channels, power on the second axis, power on the first)
 
@@ -39,20 +41,24 @@ class _Rows(NamedTuple):
 def seconds(problem: KernelSum) -> float:
     if not is_plain_gaussian(problem, dims=2):
         return math.inf
-    (low, high), widths = _extent(problem), _widths(problem)
-    if any(max(-low[axis], high[axis]) > FARTHEST / 2 * widths[axis] for axis in (0, 1)):
+    points, widths = problem.queries.points, _widths(problem, _units(problem))
+    low, high = extent(points)
+    if (np.maximum(-low, high) / (FARTHEST / 2) > widths).any():
         return math.inf
-    area = math.prod((high[axis] - low[axis]) / widths[axis] + 1 for axis in (0, 1))
-    rows, queries = len(problem.x), len(problem.queries)
-    cells = min(area, queries / 4) * min(1.0, rows / 200)
-    return 1e-3 + (ROW_SECONDS * (rows + queries) + CELL_SECONDS * cells) * problem.channels * problem.terms
+    rows, cells = len(problem.x), math.prod(((high - low) / widths + 1).tolist())
+    cells = min(cells, len(points) if min(cells, len(points)) <= _SAMPLE else _occupied_cells(points, widths))
+    each = ROW_SECONDS * (rows + len(points)) + CELL_SECONDS * cells * min(1.0, rows / 200)
+    return 1e-3 + each * int(problem.wanted.sum())
 
 
 def evaluate(problem: KernelSum) -> tuple[Floats, Floats]:
-    """The sums, and for each query a bound on the error of any of them that the first channel weighs."""
-    points, widths = problem.queries.points, _widths(problem)
-    ratios = widths / problem.bandwidth
-    along, across = (tabulate(ratio, REACH, problem.degree) for ratio in ratios)
+    """The sums, and for each query and monomial a bound on the first channel's error."""
+    points, units = problem.queries.points, _units(problem)
+    widths = _widths(problem, units)
+    along, across = (
+        tabulate(widths[axis] / problem.bandwidth[axis], REACH * units[axis], problem.degree, units[axis])
+        for axis in (0, 1)
+    )
     with work.stage(0.3):
         rows = _box_rows(problem, widths)
     with work.stage(0.3):
@@ -61,29 +67,45 @@ def evaluate(problem: KernelSum) -> tuple[Floats, Floats]:
     turned = empty_dozens(*across.coefficients.shape[:-1])
     turned[:] = across.coefficients.swapaxes(2, 3)
     exponents = np.array([[axes.count(0), axes.count(1)] for axes in monomials(2, problem.degree)])
-    sums, errors = np.empty((len(points), problem.channels, problem.terms)), np.empty(len(points))
+    sums, errors = np.zeros((len(points), problem.channels, problem.terms)), np.empty(len(points))
     cells, across = len(queries.keys), across._replace(coefficients=turned)
     work.in_pieces(
         cells,
-        (CELL_SECONDS * cells + ROW_SECONDS * len(points)) * sums[0].size,
+        (CELL_SECONDS * cells + ROW_SECONDS * len(points)) * int(problem.wanted.sum()),
         lambda start, stop: _sum_cells(rows, queries, start, stop, along, across, exponents, sums, errors),
     )
-    errors += beyond_reach(problem, REACH)
-    return sums, errors
+    sizes = (units**exponents).prod(axis=1)
+    if (units < 1).any():
+        sums *= sizes
+    return sums, np.outer(errors + beyond_reach(problem, REACH), sizes)
 
 
-def _widths(problem: KernelSum) -> list[float]:
-    return [box_width(bandwidth, problem.degree) for bandwidth in problem.bandwidth]
+def _units(problem: KernelSum) -> Floats:
+    """What u is measured in on each axis: 1, or less if all rows and queries are within 2 bandwidths.
+
+    Under a huge bandwidth, the powers of u would otherwise be lost beside the errors of the sums.
+    """
+    if not problem.degree:
+        return np.ones(2)
+    sides = np.ptp([*(problem.extent or extent(problem.x)), *extent(problem.queries.points)], axis=0) / 2
+    return np.where(sides > 0, np.minimum(sides, problem.bandwidth) / problem.bandwidth, 1.0)
 
 
-def _extent(problem: KernelSum) -> tuple[list[float], list[float]]:
-    low, high = extent(problem.queries.points)
-    return low.tolist(), high.tolist()
+def _widths(problem: KernelSum, units: Floats) -> list[float]:
+    """Narrower for higher monomials, whose equations magnify errors, but no more: the cost is cubic in it."""
+    return [box_width(width) for width in problem.bandwidth * units * (1 - 0.07 * problem.degree)]
+
+
+def _occupied_cells(points: Floats, widths: list[float]) -> float:
+    """Judged by a sample: the more of its cells hold one point alone, the more cells it has missed."""
+    keys = np.floor(points[np.random.default_rng(0).integers(len(points), size=_SAMPLE)] / widths)
+    _, counts = np.unique(keys[:, 0] + 1j * keys[:, 1], return_counts=True)
+    return float(len(counts) * (len(points) / _SAMPLE) ** np.mean(counts == 1))
 
 
 def _box_rows(problem: KernelSum, widths: list[float]) -> _Rows:
     """The rows within reach of the queries' bounding box."""
-    (low, high), margins = _extent(problem), (REACH * problem.bandwidth).tolist()
+    (low, high), margins = extent(problem.queries.points), (REACH * problem.bandwidth).tolist()
     with work.stage(0.1):
         keys = [
             occupied(problem.x[:, axis].copy(), widths[axis], low[axis] - margin, high[axis] + margin)
@@ -95,7 +117,8 @@ def _box_rows(problem: KernelSum, widths: list[float]) -> _Rows:
     crowded = np.flatnonzero(np.diff(cells.edges) >= CROWDED)
     homes = np.full(len(cells.keys), -1)
     homes[crowded] = np.arange(len(crowded))
-    rows = _Rows(cells, weights, homes, empty_dozens(len(crowded), problem.channels, TERMS))
+    degrees = np.array(problem.degrees or (problem.degree,) * problem.channels)
+    rows = _Rows(cells, weights, degrees, homes, empty_dozens(len(crowded), problem.channels, TERMS))
     cost = ROW_SECONDS / 4 * len(cells.order) * problem.channels
     work.in_pieces(len(crowded), cost, lambda start, stop: _add_moments(rows, crowded[start:stop]))
     return rows
@@ -151,7 +174,9 @@ def _sum_cells(
                 count += 1
         for place in range(queries.edges[cell], queries.edges[cell + 1]):
             errors[queries.order[place]] = error
-        _sum_across(queries, cell, ring, near[:count], across.coefficients, exponents, sums, spare)
+        _sum_across(
+            queries, cell, ring, near[:count], across.coefficients, exponents, rows.degrees, sums, spare
+        )
 
 
 @inlined_as_written
@@ -194,6 +219,8 @@ def _sum_along(
         lag, home, mass = int(keys[cell, 0] - column) + span // 2, rows.homes[cell], 0.0
         for output in range(outputs):
             channel, k = divmod(output, monomials_along)
+            if k > rows.degrees[channel]:
+                continue
             table, target = k * span + lag, turn * outputs + output
             if home >= 0:
                 mass = moments[home * channels * TERMS * TERMS]
@@ -221,6 +248,7 @@ def _sum_across(
     near: Integers,
     tables: Floats,
     exponents: Integers,
+    degrees: Integers,
     sums: Floats,
     spare: Floats,
 ) -> None:
@@ -229,7 +257,7 @@ def _sum_across(
     order, offsets, flat, spare_flat = queries.order, queries.offsets, tables.reshape(-1), spare.reshape(-1)
     start, stop, outputs = queries.edges[cell], queries.edges[cell + 1], channels * monomials_along
     for channel in range(channels):
-        for term in range(len(exponents)):
+        for term in range((degrees[channel] + 1) * (degrees[channel] + 2) // 2):
             output, first_table = channel * monomials_along + exponents[term, 0], exponents[term, 1] * span
             if stop - start >= CROWDED:  # Worth one polynomial in both offsets.
                 for power in range(TERMS):

@@ -39,14 +39,17 @@ def box_width(bandwidth: float, degree: int = 0) -> float:
     return width_below(float(bandwidth) * (0.6 if degree else 1.0))
 
 
-def tabulate(ratio: float, reach: float, degree: int = 0) -> Tables:
-    """The tables for k up to `degree`, for boxes `ratio` bandwidths wide, out to `reach` bandwidths."""
+def tabulate(ratio: float, reach: float, degree: int = 0, unit: float = 1.0) -> Tables:
+    """The tables for k up to `degree`, for boxes `ratio` bandwidths wide, out to `reach` bandwidths.
+
+    The powers are those of u / `unit`.
+    """
     lags = math.ceil(reach / ratio)
     u = (np.arange(-lags, lags + 1.0)[:, None, None] + _GAPS) * ratio
     values = np.empty((degree + 1, *u.shape))
     np.exp(-0.5 * u * u, out=values[0])
     for k in range(degree):
-        np.multiply(values[k], u, out=values[k + 1])
+        np.multiply(values[k], u / unit, out=values[k + 1])
     series = TO_CHEBYSHEV.T @ values[:, :, :TERMS]
     strays = np.abs(_EDGE_SERIES @ series - values[:, :, TERMS:]).max(axis=(0, 2, 3))
     peaks = np.abs(values).max(axis=(0, 2, 3))

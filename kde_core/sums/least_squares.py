@@ -7,7 +7,7 @@ range of at most 1, about a centre within it, so that a tolerance is a share of 
 import numpy as np
 
 from kde_core.arrays import Flags, Floats, Integers
-from kde_core.sums.compiler import compiled, compiled_as_written
+from kde_core.sums.compiler import compiled, compiled_as_written, inlined_as_written
 
 MEAN = 0
 INFLUENCE = 1  # How far the fit moves with the y of a row of weight 1 at the query itself.
@@ -26,7 +26,9 @@ def solve_sums(
     sums: Floats,
     errors: Floats,
     squares: Floats,
+    targets: Floats,
     products: Integers,
+    factors: Integers,
     needed: int,
     start: int,
     stop: int,
@@ -39,9 +41,11 @@ def solve_sums(
     or the same under the squared kernel for the two channels w^2 v. `products[i, j]` is the monomial that is
     the product of the i-th and the j-th. The first `needed` terms must stand clear of the errors. The others
     may be undetermined, as with collinear predictors, as long as the answer does not depend on them.
+    `targets` and `factors` are as for `solve_rows`.
     """
     terms, slopes = len(products), len(table) - SLOPES
     inverse, fitted, slack = np.empty((terms, terms)), np.empty(terms), np.empty(terms)
+    values, basis, pull = np.empty(terms), np.empty(terms), np.empty(terms)
     for query in range(start, stop):
         for i in range(terms):
             for j in range(terms):
@@ -71,17 +75,25 @@ def solve_sums(
             for j in range(terms):
                 total += errors[query, products[i, j]] * abs(fitted[j])
             slack[i] = total
-        for i in range(1 + slopes):
-            total = 0.0
-            for j in range(terms):
-                total += abs(inverse[i, j]) * slack[j]
+        for output in range(slopes, -1, -1):
+            _fill_basis(targets, query, factors, output, values, basis)
+            answer = error = influence = 0.0
+            for i in range(terms):
+                total = 0.0
+                for j in range(terms):
+                    total += inverse[i, j] * basis[j]
+                pull[i] = total
+                answer += basis[i] * fitted[i]
+                error += abs(total) * slack[i]
+                influence += total * basis[i]
             # A slope is measured against the spread of the rows in the window.
-            regular &= total * np.sqrt(sums[query, 0, products[i, i]] / sums[query, 0, 0]) <= TOLERANCE
+            unit = np.sqrt(sums[query, 0, products[output, output]] / sums[query, 0, 0]) if output else 1.0
+            unit += abs(targets[query, output - 1]) if output else 0.0
+            regular &= error * unit <= TOLERANCE * max(1.0, abs(answer) * unit) < np.inf
+            table[SLOPES + output - 1 if output else MEAN, query] = answer
+            table[INFLUENCE, query] = influence
         trusted[query] = regular
 
-        table[MEAN, query], table[INFLUENCE, query] = fitted[0], inverse[0, 0]
-        for axis in range(slopes):
-            table[SLOPES + axis, query] = fitted[1 + axis]
         if sums.shape[1] > 2:
             level = sums[query, 1, 0] / sums[query, 0, 0]
             table[SPREAD, query] = sums[query, 2, 0] / sums[query, 0, 0] - level * level
@@ -89,7 +101,7 @@ def solve_sums(
             total = 0.0
             for i in range(terms):
                 for j in range(terms):
-                    total += inverse[0, i] * inverse[0, j] * squares[query, gain, products[i, j]]
+                    total += pull[i] * pull[j] * squares[query, gain, products[i, j]]
             table[GAINS + gain, query] = total
 
 
@@ -150,7 +162,7 @@ def solve_rows(
                             keep * held + take * own,
                             own - x * held,
                         )
-        least[query] = _read_off(pivots, triangle, covariance, targets[query], factors, table, query)
+        least[query] = _read_off(pivots, triangle, covariance, targets, factors, table, query)
         table[SPREAD, query] = spread / pivots[0]
     return least
 
@@ -160,7 +172,7 @@ def _read_off(
     pivots: Floats,
     triangle: Floats,
     covariance: Floats,
-    target: Floats,
+    targets: Floats,
     factors: Integers,
     table: Floats,
     query: int,
@@ -172,12 +184,7 @@ def _read_off(
     terms = len(factors)
     least, basis, values = np.inf, np.empty(terms), np.empty(terms)
     for output in range(len(table) - SLOPES, -1, -1):
-        # The monomials at the target or, by the product rule, their derivatives along an axis.
-        values[0], basis[0] = 1.0, output == 0
-        for k in range(1, terms):
-            lower, axis = factors[k, 0], factors[k, 1]
-            values[k] = values[lower] * target[axis]
-            basis[k] = basis[lower] * target[axis] + (values[lower] if axis == output - 1 else 0.0)
+        _fill_basis(targets, query, factors, output, values, basis)
         degree = factors[-1, 2]
         for k in range(terms):
             size = abs(basis[k])
@@ -199,3 +206,15 @@ def _read_off(
             for j in range(terms):
                 table[GAINS + gain, query] += basis[k] * basis[j] * covariance[gain, k, j]
     return least
+
+
+@inlined_as_written
+def _fill_basis(
+    targets: Floats, query: int, factors: Integers, output: int, values: Floats, basis: Floats
+) -> None:
+    """The monomials at a query for output 0 and, by the product rule, their slopes along axis output - 1."""
+    values[0], basis[0] = 1.0, output == 0
+    for k in range(1, len(factors)):
+        lower, axis = factors[k, 0], factors[k, 1]
+        values[k] = values[lower] * targets[query, axis]
+        basis[k] = basis[lower] * targets[query, axis] + (values[lower] if axis == output - 1 else 0.0)

@@ -34,9 +34,9 @@ FAST_PATHS: tuple[FastPath, ...] = (
 
 TOLERANCE = 5e-9  # Half of what is promised for a density.
 LOG_TOLERANCE = 5e-7  # And for its logarithm.
-FINEST = (
-    1e-16  # Asked of the direct sum where errors will be magnified. With monomials it goes 1e6 times finer.
-)
+# Asked of the direct sum where errors will be magnified. With monomials it goes 1e6 times finer.
+FINE, FINEST = 1e-14, 1e-30
+_SHORT_SECONDS = 0.3
 
 
 def sums(problem: KernelSum) -> Floats:
@@ -67,7 +67,9 @@ def rough_seconds(
         return 1e-4 + min(plain, (5e-9 * rows + 1e-7 * queries) * sums_each)
     if dims == 2 and kernel.gaussian and not scaled:
         return 1e-4 + min(plain, (5e-8 * rows + 1e-6 * queries) * sums_each)
-    return 1e-4 + 2e-7 * (rows + queries) + (plain / 10 if dims == 2 else plain)
+    # Most tiles in the plane are skipped as a rule, but short work is quoted at its worst.
+    pruned = min(plain, _SHORT_SECONDS + plain / 10) if dims == 2 else plain
+    return 1e-4 + 2e-7 * (rows + queries) + pruned
 
 
 def scaled_sums(
@@ -97,16 +99,17 @@ def scaled_sums(
     return values, log_scales
 
 
-def bounded_sums(problem: KernelSum, directly: bool = False) -> tuple[Floats, Floats, Floats]:
+def bounded_sums(problem: KernelSum) -> tuple[Floats, Floats, Floats]:
     """Values, errors (m, terms) and log scales, with nothing redone: the caller judges what the errors do.
 
-    The errors bound those of the first channel, apart from a rounding of each term. So summing `directly`
-    keeps small monomials accurate, which a fast path need not.
+    The errors bound those of the first channel, apart from a rounding of each term. Monomials about `origins`
+    are summed directly, which keeps small ones accurate, as a fast path need not.
     """
-    path = None if directly else _cheapest(problem)
+    path = _cheapest(problem)
     if path is None:
-        values, log_scales = direct.evaluate(problem, FINEST)
-        error: Floats | float = 1e-6 * FINEST * values[:, 0, 0]
+        tolerance = FINE if problem.origins is None else FINEST
+        values, log_scales = direct.evaluate(problem, tolerance)
+        error: Floats | float = (1e-6 if problem.degree else 1.0) * tolerance * values[:, 0, 0]
     else:
         (values, error), log_scales = path.evaluate(problem), np.zeros(len(problem.queries))
     errors = np.empty((len(values), problem.terms))
@@ -116,5 +119,7 @@ def bounded_sums(problem: KernelSum, directly: bool = False) -> tuple[Floats, Fl
 
 def _cheapest(problem: KernelSum) -> FastPath | None:
     """The fast path to take, or None for the direct sum."""
-    offers = [(direct.seconds(problem), None), *((path.seconds(problem), path) for path in FAST_PATHS)]
-    return min(offers, key=lambda offer: offer[0])[1]
+    if problem.origins is not None:
+        return None
+    seconds, path = min(((path.seconds(problem), path) for path in FAST_PATHS), key=lambda offer: offer[0])
+    return None if direct.is_within(problem, seconds) else path

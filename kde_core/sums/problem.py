@@ -59,6 +59,8 @@ class KernelSum:
     query_scales: Floats | None = None  # (m,), positive
     leave_out: bool = False  # The queries are the rows, and none counts towards its own sum.
     extent: tuple[Floats, Floats] | None = None  # The ends of x on each axis, if they are known already.
+    origins: Floats | None = None  # (m, d): where the monomials are 0, if not at the queries.
+    degrees: tuple[int, ...] | None = None  # For each channel, if less will do. Higher sums mean nothing.
 
     @property
     def dims(self) -> int:
@@ -71,6 +73,12 @@ class KernelSum:
     @property
     def terms(self) -> int:
         return math.comb(self.dims + self.degree, self.degree)
+
+    @property
+    def wanted(self) -> Integers:
+        """For each channel, how many of the monomials are asked for."""
+        degrees = self.degrees or (self.degree,) * self.channels
+        return np.array([math.comb(self.dims + degree, degree) for degree in degrees])
 
     def only(self, chosen: Integers) -> "KernelSum":
         """The same sums at some of the queries, with no row left out."""

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kde_core import Grid, regress
+from kde_core.regression import stable
 from kde_core.sums import exponential_line, gaussian_line, gaussian_plane, paths, windows
 from tests.kde_core import formulas
 from tests.kde_core.formulas import seeded
@@ -81,6 +82,29 @@ def test_these_sizes_take_the_fast_path_and_need_no_other(kernel, dims, rows, pa
         kernel, "normal", (0, 1), 1, weighted=True, at_data=True, seed=0, rows=rows, dims=dims, bandwidth=1.0
     )
     assert taken
+
+
+@pytest.mark.parametrize("bandwidth", [30.0, 1e7, [1e4, 0.9]])
+def test_a_huge_bandwidth_in_the_plane_needs_no_direct_sum(bandwidth, monkeypatch):
+    x = np.random.default_rng(0).uniform(-1, 1, (5000, 2))
+    y = plain.response(x)
+    monkeypatch.delattr(paths.direct, "evaluate")
+    found = regress(x, y, degree=2, bandwidth=bandwidth, at="data").mean
+    plain.assert_as_promised(found[::1000], plain.fit(x, y, x[::1000], 2, bandwidth=bandwidth)[0], y)
+
+
+@pytest.mark.parametrize("dims", [1, 2])
+@pytest.mark.parametrize("window", [{"bandwidth": 3.0}, {"span": 0.9, "kernel": "tricube"}])
+def test_a_far_clump_is_fitted_from_sums_about_its_nearest_row(dims, window, monkeypatch):
+    rng = np.random.default_rng(0)
+    x, at = 0.01 * rng.normal(size=(300, dims)), rng.uniform(3, 6, (400, dims))
+    y = plain.response(100 * x)
+    monkeypatch.setattr(stable, "FIRST_COUNT", len(x))  # Too dear to be tried before the sums.
+    monkeypatch.delattr(stable, "solve_rows")
+    result = regress(x, y, at=at, y_bandwidth=1, include=["slope"], **window)
+    mean, slopes, _ = plain.fit(x, y, at[:3], **window)
+    plain.assert_as_promised(result.mean[:3], mean, y)
+    np.testing.assert_allclose(result.slope[:3].reshape(3, -1), slopes, rtol=1e-7)
 
 
 @pytest.mark.parametrize("degree", [1, 2])

@@ -25,7 +25,8 @@ def check(path, problem, accuracy):
     exact = formulas.sums(
         problem.x, problem.queries.points, problem.bandwidth, weights=problem.weights, degree=problem.degree
     )
-    assert (np.abs(sums - exact).max(axis=(1, 2)) <= errors + 1e-13 * exact[:, 0, 0]).all()
+    errors = errors.reshape(len(errors), -1)
+    assert (np.abs(sums - exact).max(axis=1) <= errors + 1e-13 * exact[:, 0, :1]).all()
     assert errors.max() <= accuracy * exact.max()
 
 

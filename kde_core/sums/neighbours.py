@@ -132,7 +132,8 @@ def _kth_among_all(x: Floats, at: Floats, k: int, units: Floats | None) -> Float
         return [kth_squares(at[first : min(first + size, stop)]) for first in range(start, stop, size)]
 
     pieces = work.in_pieces(len(at), kth_seconds(len(x), len(at), x.shape[1], k), piece)
-    return np.sqrt(np.concatenate([part for parts in pieces for part in parts])) / zoom
+    squares: Floats = np.concatenate([part for parts in pieces for part in parts])
+    return np.sqrt(squares) / zoom
 
 
 def _stretch(points: Floats, at: Floats, units: Floats) -> tuple[Floats, float]:

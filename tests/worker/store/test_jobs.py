@@ -14,10 +14,10 @@ from worker.store.records import Idempotency, Job, Order, new_id
 PLAIN = Order("lab")
 
 
-def submit(store, order=PLAIN, *, seconds=1.0, values=1, request=None):
+def submit(store, order=PLAIN, *, seconds=1.0, values=1, request=None, datasets=()):
     allowance = Allowance.of(store.settings)
     return store.jobs.submit(
-        "density", request or {}, order, datasets=[], allowance=allowance, cost=Cost(seconds, values)
+        "density", request or {}, order, datasets=datasets, allowance=allowance, cost=Cost(seconds, values)
     )[0]
 
 
@@ -166,3 +166,17 @@ def test_a_list_runs_newest_first_through_every_page_and_holds_one_owners_jobs(s
     ids = [submit(store).id for _ in range(205)]
     submit(store, Order("lims"))
     assert [job.id for job in store.newest_first(Job, "lab")] == ids[::-1]
+
+
+def test_only_its_owner_can_cancel_or_delete_a_job(store):
+    job = submit(store)
+    assert refusal(store.jobs.cancel, job.id, "lims") == refusal(store.delete, Job, job.id, "lims") == 404
+    assert now(store, job).status == "queued"
+
+
+def test_a_large_request_and_result_do_not_lapse_as_their_staging_would(store):
+    large = {"x": np.zeros(CHUNK)}
+    job = submit(store, request=large)
+    assert store.redis.ttl(key("request", job.id)) == -1
+    store.jobs.commit(claim(store), large)
+    assert store.redis.ttl(key("outcome", job.id)) == -1

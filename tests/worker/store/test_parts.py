@@ -34,3 +34,10 @@ def test_a_helper_that_gave_way_leaves_its_part_and_cannot_spoil_it(store, leade
     store.jobs.put_part(leader, "step", 1, np.ones(1))
     store.jobs.put_part(helper, "step", 1, np.zeros(1))
     assert store.jobs.part(leader, "step", 1) == [1]
+
+
+def test_the_parts_go_when_their_job_ends(store, leader):
+    store.jobs.put_part(leader, "step", 0, np.zeros(1))
+    store.jobs.commit(leader, {})
+    assert store.redis.keys("parzen:part*") == []
+    assert claim(store) is None

@@ -1,0 +1,26 @@
+"""Processes that race to fire a schedule."""
+
+import pytest
+
+from tests.worker.store.test_jobs import PLAIN
+
+
+@pytest.fixture
+def schedule(store):
+    return store.schedules.add(PLAIN, cron="@daily", timezone="UTC", plan={}, only_new=True, due_at=1)
+
+
+def fire(store, schedule):
+    return store.schedules.fire(schedule, None, PLAIN, offered=0, by_hand=False, due_at=2)
+
+
+def test_of_two_that_saw_it_due_only_one_fires_it(store, schedule):
+    assert fire(store, schedule) is not None
+    assert fire(store, schedule) is None
+    assert [run.due_at for run in store.schedules.runs(schedule)] == [1]
+
+
+def test_a_pause_is_not_undone_by_one_that_saw_it_due_before(store, schedule):
+    store.schedules.set_due(schedule, None)
+    assert fire(store, schedule) is None
+    assert store.schedules.due()[0] == []

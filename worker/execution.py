@@ -1,7 +1,7 @@
 """From a validated request to its outcome. The queue and `parzen run` both come through `execute`."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import version
 
@@ -11,14 +11,11 @@ from kde_core import Adaptive, Grid, Mixture, work
 from kde_core.bandwidth.column import axis_name
 from kde_core.problems import InputError, Notice
 from worker.allowance import Allowance
-from worker.datasets import Dataset
 from worker.kinds import load_kind
 from worker.outcomes import Outcome, as_plain
-from worker.preparation import outline, prepare
+from worker.preparation import Find, outline, prepare
 from worker.problems import Document
 from worker.transforms import Axis
-
-FindDataset = Callable[[str], Dataset]
 
 MOVING_SECONDS = 2e-8  # To fetch or store one number. With little to compute, that decides a job's lane.
 
@@ -29,7 +26,7 @@ CLASSES: dict[str, type] = {"grid": Grid, "adaptive": Adaptive, "mixture": Mixtu
 class Context(work.Host):
     """Where a job finds its data, and what it may cost. Subclasses add progress and cancellation."""
 
-    def __init__(self, find_dataset: FindDataset, allowance: Allowance) -> None:
+    def __init__(self, find_dataset: Find, allowance: Allowance) -> None:
         self.find_dataset = find_dataset
         self.allowance = allowance
 

@@ -10,6 +10,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 
 from service.backend import backend
 from service.contract import Blueprint
+from service.routes.conventions import TEXT
 from worker.problems import Document, ProblemError
 
 blueprint = Blueprint("Operations", __name__, description="For supervisors and monitors.")
@@ -36,7 +37,7 @@ def readiness() -> Document:
 
 
 @blueprint.operation("GET", "/metrics", refuses=(401, 503))
-@blueprint.response(200, {"type": "string"}, content_type="text/plain")
+@blueprint.response(200, TEXT, content_type="text/plain")
 def metrics() -> Response:
     """Read the metrics of the whole service, for Prometheus"""
     return Response(

@@ -122,8 +122,8 @@ class Dataset:
         if len(found) == 1:
             return found[0]
         if found:
-            raise InputError(field, f"{wanted!r} could be any of {_listed(found)}. Give one's exact name.")
-        raise InputError(field, f"{self.name} has no column {wanted!r}. It has {_listed(self.columns)}.")
+            raise InputError(field, f"{wanted!r} could be any of {listed(found)}. Give one's exact name.")
+        raise InputError(field, f"{self.name} has no column {wanted!r}. It has {listed(self.columns)}.")
 
     def numeric_column(self, wanted: str, field: str) -> Column:
         """The same, for a use that needs numbers or dates."""
@@ -176,7 +176,7 @@ def days(moment: datetime) -> float:
     return (aware - datetime(1970, 1, 1, tzinfo=UTC)) / timedelta(days=1)
 
 
-def _listed(columns: Sequence[Column]) -> str:
+def listed(columns: Sequence[Column]) -> str:
     names = [f"{c.name!r} ({c.label})" if c.label else repr(c.name) for c in columns[:NAMES_SHOWN]]
     return _some(names, len(columns))
 

@@ -12,7 +12,7 @@ from service.schemas.common import TermsSchema
 from service.schemas.fields import problem_of
 from service.schemas.kinds import request_schema
 from service.schemas.preparation import ReadOptionsSchema
-from worker.datasets import Dataset
+from worker.datasets import Dataset, listed
 from worker.problems import Document
 
 
@@ -57,6 +57,6 @@ def columns(x: str | list[str] | None, dataset: Dataset) -> str | list[str]:
     if x is None and len(dataset.columns) == 1:
         return dataset.columns[0].name
     if x is None:
-        names = ", ".join(repr(column.name) for column in dataset.columns[:40])
+        names = listed(dataset.columns)
         raise click.UsageError(f"Say which column to use, with --x. {dataset.name} has {names}.")
     return x.split(",") if isinstance(x, str) and "," in x and not dataset.matches(x) else x

@@ -102,3 +102,7 @@ def test_mistakes_are_named(words, named):
 def test_help_imports_nothing_heavy():
     code = "import sys, service.cli; print(sys.modules.keys() & {'numpy', 'flask', 'celery', 'marshmallow'})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_without_a_column_it_lists_the_names_and_labels():
+    assert "'FITC-A' (CD3)" in run("density", PANEL).stderr

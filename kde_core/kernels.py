@@ -10,6 +10,7 @@ from numpy.polynomial import Polynomial
 from numpy.polynomial.polynomial import polyval
 
 from kde_core.arrays import Floats
+from kde_core.sums.normal_tail import normal_tail
 
 KernelName = Literal[
     "gaussian",
@@ -67,9 +68,7 @@ class Kernel:
             integral = np.append(0.0, self.polynomial / np.arange(1, len(self.polynomial) + 1))
             tail = 0.5 - polyval(np.minimum(np.abs(u), 1.0), integral) / (2 * polyval(1.0, integral))
         elif self.gaussian:
-            from scipy.special import ndtr
-
-            tail = ndtr(-np.abs(u))
+            tail = normal_tail(np.abs(u))
         else:
             tail = self.profile(u) / 2
         return np.asarray(np.where(u < 0, tail, 1 - tail))

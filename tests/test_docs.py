@@ -28,7 +28,7 @@ def blocks(page, language):
 def test_the_examples_run(page, language, service, tmp_path):
     shutil.copytree(ROOT / "service" / "examples", tmp_path / "service" / "examples")
     # An error answer must fail the example, as it would not under a plain curl.
-    (tmp_path / ".curlrc").write_text("fail-with-body\nsilent\nshow-error\n")
+    (tmp_path / ".curlrc").write_text("fail\nsilent\nshow-error\n")
     environment = clean_environment(url=service.url) | {
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
         "CURL_HOME": str(tmp_path),

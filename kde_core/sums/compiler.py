@@ -9,6 +9,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -29,16 +31,24 @@ def _cache_folder() -> Path:
 CACHE_FOLDER = _cache_folder()
 
 
-def _compiler(**options: object) -> Callable[[F], F]:
+class _Cache(FunctionCache):  # type: ignore[misc]
+    def load_overload(self, signature: object, context: object) -> object:
+        """Numba would first import all that it takes to compile: a third of a short command's time."""
+        rtsys.initialize(context)
+        return self._load_overload(signature, context)
+
+
+def _compiler(*, cache: bool = False, **options: object) -> Callable[[F], F]:
     def decorate(function: F) -> F:
-        # Numba reads this setting while decorating; other users of Numba in the process keep their own.
-        theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE_FOLDER)
-        try:
-            return cast(
-                F, numba.njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
-            )
-        finally:
-            numba.config.CACHE_DIR = theirs
+        loop = numba.njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
+        if cache:
+            # A cache reads this setting as it is made; other users of Numba in the process keep their own.
+            theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE_FOLDER)
+            try:
+                loop._cache = _Cache(function)
+            finally:
+                numba.config.CACHE_DIR = theirs
+        return cast(F, loop)
 
     return decorate
 

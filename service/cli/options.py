@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 import click
 import orjson
 
+from service.cli.startup import importing
+
 if TYPE_CHECKING:
     from marshmallow import Schema
 
@@ -38,9 +40,10 @@ class KindGroup(click.Group):
         return list(KIND_NAMES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
-            ctx.fail(f"There is no kind {cmd_name!r}. The kinds are {', '.join(self.list_commands(ctx))}.")
-        return self._build(cmd_name)
+        with importing():
+            if cmd_name not in (kinds := self.list_commands(ctx)):
+                ctx.fail(f"There is no kind {cmd_name!r}. The kinds are {', '.join(kinds)}.")
+            return self._build(cmd_name)
 
 
 class LazyCommand(click.Command):

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from service.addresses import listen
+from service.cli.startup import importing
 from worker.logs import configure_logging
 from worker.settings import Settings
 
@@ -58,7 +59,8 @@ def api(host: str, port: int, inherited: int | None) -> None:
     """Run the API alone, on the Redis of PARZEN_REDIS_URL."""
     settings = _settings()
     listener = listen(host, port, settings) if inherited is None else socket.socket(fileno=inherited)
-    from service.running.server import Server
+    with importing():
+        from service.running.server import Server
 
     Server(settings, listener).run()
 
@@ -80,8 +82,9 @@ def worker(workers: int | None, threads: int | None, quick: bool, check: bool) -
         except UNAVAILABLE:
             sys.exit("Redis is not answering.")
 
-    from kde_core.work import CORES
-    from worker.app import run_worker
+    with importing():
+        from kde_core.work import CORES
+        from worker.app import run_worker
 
     cores = threads or CORES
     sys.exit(run_worker(settings, "quick" if quick else "general", workers or cores, cores))

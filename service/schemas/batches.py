@@ -14,7 +14,8 @@ from service.schemas.kinds import request_schema
 from service.schemas.problems import ProblemSchema
 from worker.batches import Shared
 from worker.problems import Document
-from worker.store.records import Batch, Job, Status, timestamp
+from worker.status import Status
+from worker.store.records import Batch, Job, timestamp
 
 MOST_DATASETS = 100_000
 DOWNLOADS = {"csv": "result.csv", "summary": "summary.csv", "png": "plot.png", "svg": "plot.svg"}

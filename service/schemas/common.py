@@ -5,7 +5,7 @@ from typing import Any
 from marshmallow import Schema, fields, validate
 
 from service.schemas.fields import Items, Whole, about, choice
-from worker.store.records import Status
+from worker.status import Status
 
 LONGEST_LIFE = 10**9  # Seconds: thirty years.
 MOST_TAGS = 32

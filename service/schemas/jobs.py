@@ -12,7 +12,8 @@ from service.schemas.kinds import load_schemas
 from service.schemas.problems import ProblemSchema
 from worker.kinds import KIND_NAMES
 from worker.problems import Document
-from worker.store.records import Job, Status, timestamp
+from worker.status import Status
+from worker.store.records import Job, timestamp
 
 RESULTS = [load_schemas(kind).Result for kind in KIND_NAMES]
 RESULT_EXAMPLES = {

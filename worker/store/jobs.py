@@ -7,8 +7,9 @@ from kde_core.arrays import Floats
 from kde_core.work import Cost
 from worker.allowance import Allowance
 from worker.problems import Document, ProblemError
+from worker.status import Status
 from worker.store.database import Database
-from worker.store.records import Calls, Job, Order, Queue, Status, seal
+from worker.store.records import Calls, Job, Order, Queue, seal
 
 QUICK_SECONDS = 0.05  # Jobs estimated at no more than this have a worker of their own.
 

@@ -10,8 +10,8 @@ import orjson
 
 from worker.allowance import Allowance
 from worker.problems import Document
+from worker.status import Status
 
-Status = Literal["queued", "running", "succeeded", "failed", "canceled"]
 Queue = Literal["quick", "general"]
 Calls = dict[Queue, int]  # How many messages each Celery queue needs.
 

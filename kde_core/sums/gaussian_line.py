@@ -15,6 +15,7 @@ from kde_core.sums.boxes import (
     ROW_SECONDS,
     UNWEIGHTED,
     Boxes,
+    add,
     collect,
     hashed,
     locate,
@@ -23,7 +24,7 @@ from kde_core.sums.boxes import (
     times,
 )
 from kde_core.sums.compiler import compiled_as_written
-from kde_core.sums.dozens import TERMS, dot, load, plus, powers, store, zeros
+from kde_core.sums.dozens import TERMS, dot, load, powers, store, zeros
 from kde_core.sums.gaussian_tables import (
     PRODUCT_SECONDS,
     Tables,
@@ -115,13 +116,14 @@ def _translate(
             first += 1
         while last < len(keys) and keys[last] - key <= lags:
             last += 1
-        for channel in range(depth):
-            for k in range(monomials):
-                total = zeros()
-                for box in range(first, last):
-                    table = k * span + int(keys[box] - key) + lags
-                    total = plus(total, 1.0, times(flat, box * depth + channel, tables, table))
-                store(polynomials, (target * depth + channel) * monomials + k, total)
+        for place in range(target * depth * monomials, (target + 1) * depth * monomials):
+            store(polynomials, place, zeros())
+        for k in range(monomials):
+            for box in range(first, last):
+                table = k * span + int(keys[box] - key) + lags
+                for channel in range(depth):  # Innermost, so that each table is fetched once.
+                    place = (target * depth + channel) * monomials + k
+                    add(polynomials, place, 1.0, times(flat, box * depth + channel, tables, table))
         bound = 0.0
         for box in range(first, last):
             bound += moments[box, 0, 0] * errors[int(keys[box] - key) + lags]

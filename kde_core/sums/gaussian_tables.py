@@ -65,6 +65,5 @@ def is_plain_gaussian(problem: KernelSum, dims: int) -> bool:
 
 
 def beyond_reach(problem: KernelSum, reach: float) -> float:
-    """The most that rows over `reach` bandwidths from a query add to a sum."""
-    total = len(problem.x) if problem.weights is None else float(problem.weights[0].sum())
-    return total * reach**problem.degree * math.exp(-(reach**2) / 2)
+    """The most that rows over `reach` bandwidths from a query add to a sum. No weight is above 1."""
+    return len(problem.x) * reach**problem.degree * math.exp(-(reach**2) / 2)

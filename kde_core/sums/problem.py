@@ -53,7 +53,7 @@ class KernelSum:
     kernel: Kernel
     bandwidth: Floats  # (d,)
     shape: Shape = "radial"
-    weights: Floats | None = None  # (channels, n), or None for ones. Channel 0 is never negative.
+    weights: Floats | None = None  # (channels, n), or None for ones. Channel 0 lies in [0, 1].
     degree: int = 0  # Of the highest monomial.
     row_scales: Floats | None = None  # (n,), positive
     query_scales: Floats | None = None  # (m,), positive

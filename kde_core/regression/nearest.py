@@ -82,7 +82,7 @@ def _choose(rows: Rows, counts: Integers) -> tuple[int, Choice]:
         sites, sums = _merged(rows.x, rows.channels[:2])
 
         def reduce(found: neighbours.Neighbours) -> Floats:
-            near, own = sums[:, found.sites], found.queries
+            near, own = sums.take(found.sites, axis=1), found.queries
             near[:, :, 0] -= rows.channels[:2, own]
             shared = (np.einsum("qs,cqs->cq", found.shares(k, leave_out=True), near) for k in counts)
             return np.column_stack([errors(own, each) for each in shared])
@@ -105,7 +105,7 @@ def _moments(rows: Rows, points: Floats, k: int) -> tuple[Floats, Floats, Floats
     else:
         sites, totals = _merged(rows.x, channels)
         sums = neighbours.search(
-            sites, points, k, lambda found: np.einsum("qs,cqs->qc", found.shares(k), totals[:, found.sites])
+            sites, points, k, lambda found: np.einsum("qs,cqs->qc", found.shares(k), totals.take(found.sites, axis=1))
         )
     total, first, second, squares = sums.T
     mean = first / total

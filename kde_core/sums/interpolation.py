@@ -30,19 +30,13 @@ _ERROR = 3e-11  # Of 16 nodes in a box two bandwidths wide, beside the root of t
 _CLEARANCE = 2.5  # Half-widths between a box and a radial kernel's cusp, for that error.
 _QUERIES_A_TILE = 8
 _PAIRS_A_STEP = {1: 1e6, 2: 1e7}  # By dimension: with fewer pairs left, a step down saves less than it costs.
-_PAIRS_FOR_EDGES = 3e11  # With fewer, a compact kernel's window in the plane is mostly edge.
 
 
 def seconds(problem: KernelSum) -> float:
     if problem.dims > 2 or problem.degree or problem.query_scales is not None:
         return math.inf
-    if (
-        problem.dims == 2
-        and problem.kernel.compact
-        and len(problem.x) * len(problem.queries) < _PAIRS_FOR_EDGES
-    ):
-        return math.inf
-    nodes_a_row = 400 if problem.dims == 1 else 15_000
+    # The edges of compact kernels come on top, but cost the direct sum as much.
+    nodes_a_row = 400 if problem.dims == 1 else 5_000 if problem.kernel.compact else 15_000
     each = direct.pair_seconds(problem.dims, problem.channels)
     return 2e-3 + (1e-7 + nodes_a_row * each) * len(problem.x) + 1e-6 * len(problem.queries)
 

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from kde_core.arrays import Floats
 from kde_core.inputs import Numbers, Sample, as_numbers, as_per_axis, as_rows, read_values
 from kde_core.problems import InputError
+from kde_core.sums.ordering import ascending
 from kde_core.sums.problem import Queries
 
 At = ArrayLike | Literal["data"] | None
@@ -171,7 +172,7 @@ def _bulk(sample: Sample, axis: int, widest: float) -> tuple[float, float]:
     if sample.weights is None:
         values, below = np.sort(values), np.arange(1.0, sample.n + 1)
     else:
-        order = np.argsort(values)
+        order = ascending(values)
         values, below = values[order], np.cumsum(sample.weights[order])
     marks = values[np.searchsorted(below, np.linspace(0, below[-1], 8193))]
     stretches = []

@@ -8,6 +8,7 @@ import numpy as np
 
 from kde_core.arrays import Flags, Floats
 from kde_core.sums.gaps import nearest_gaps, spread_ties
+from kde_core.sums.ordering import ascending
 
 _BLOCK = 1 << 14
 
@@ -24,8 +25,8 @@ class Column:
         """From rows in any order."""
         if weights is None:
             return cls(np.sort(values))
-        order = np.argsort(values)
-        return cls(values[order], weights[order] / weights.max())
+        order = ascending(values)
+        return cls(np.ascontiguousarray(values[order]), weights[order] / weights.max())
 
     def between(self, start: int, stop: int) -> "Column":
         """The rows from `start` up to `stop`."""

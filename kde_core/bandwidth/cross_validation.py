@@ -24,6 +24,7 @@ from kde_core.sums.gaussian_tables import box_width
 from kde_core.sums.problem import KernelSum, Queries
 
 TOLERANCE = 1e-9  # Of each row's sum.
+HEAVIEST = 0.1  # A row with a larger share of the weight would drown the pairs in its own term.
 
 
 @dataclass(frozen=True)
@@ -73,10 +74,19 @@ class CrossValidation:
                 [sums.sum(axis=0), (sums / np.exp(self._log_other_weight[rows, None])).sum(axis=0)]
             )
 
+        def pair_sums(masses: Floats | None, bandwidths: Floats) -> Floats:
+            pairs = PairSums(self.x[:, 0], UNWEIGHTED if masses is None else masses[None], bandwidths.min())
+            return np.array([pairs(h, 0) for h in bandwidths.tolist()])
+
         if self.weights is None and self._has_boxes(candidates):
-            pairs = PairSums(self.x[:, 0], UNWEIGHTED, candidates.min())
-            others = np.array([pairs(h, 0) - own for h in both.tolist()])
-            overlaps, foretold = others, others / (weight - 1)
+            overlaps = pair_sums(None, both) - own
+            foretold = overlaps / (weight - 1)
+        elif self._has_boxes(candidates) and weights.max() < HEAVIEST * weight:
+            # A row is foretold with the weight a = w + extra, and 4 a w = (a + w)^2 - (a - w)^2.
+            extra = np.square(weights) / (weight - weights)
+            overlaps = pair_sums(weights, both) - own
+            crossed = (pair_sums(2 * weights + extra, both) - pair_sums(extra, both)) / 4
+            foretold = (crossed - own - (extra * weights).sum()) / weight
         else:
             overlaps, foretold = self._left_out_totals(both, total)
         integrals = (overlaps[:count] + own) / weight / 2 ** (len(self.aspect) / 2)

@@ -12,6 +12,7 @@ from kde_core.density.bounds import mirrors, within
 from kde_core.density.smoother import NEGLIGIBLE, Smoother
 from kde_core.grid import Band
 from kde_core.kernels import Kernel
+from kde_core.sums.ordering import ascending
 from kde_core.sums.problem import Queries
 
 
@@ -40,7 +41,7 @@ def confidence_band(smoother: Smoother, queries: Queries, density: Floats, confi
     variance, sparse = np.maximum(spread, 0.0) / sample.effective_n, roughness / sample.effective_n
     slack = NormalDist().inv_cdf((1 + confidence) / 2) ** 2 * (variance + sparse**2) / (f + sparse)
     if smoother.scales is not None:
-        order = np.argsort(sample.x[:, 0])
+        order = ascending(sample.x[:, 0])
         nearby_scales = np.interp(queries.points[:, 0], sample.x[order, 0], smoother.scales[order])
         slack *= np.interp(nearby_scales, *_pilot_noise(smoother.kernel))
     upper = f + slack / 2 + np.sqrt(slack * (f + slack / 4))

@@ -105,7 +105,10 @@ def _moments(rows: Rows, points: Floats, k: int) -> tuple[Floats, Floats, Floats
     else:
         sites, totals = _merged(rows.x, channels)
         sums = neighbours.search(
-            sites, points, k, lambda found: np.einsum("qs,cqs->qc", found.shares(k), totals.take(found.sites, axis=1))
+            sites,
+            points,
+            k,
+            lambda found: np.einsum("qs,cqs->qc", found.shares(k), totals.take(found.sites, axis=1)),
         )
     total, first, second, squares = sums.T
     mean = first / total

@@ -11,6 +11,7 @@ from kde_core.inputs import Sample
 from kde_core.regression.sites import WeightedSites
 from kde_core.sums.line_rows import fill_channels
 from kde_core.sums.ordering import Order, ascending, run_starts
+from kde_core.sums.sites import Sites
 
 CENTRE_ROWS = 101
 
@@ -74,7 +75,9 @@ class Rows:
         order = ascending(self.x[:, 0])
         if self.dims == 1 or len(run_starts(self.x[order, :1])) == len(self.x):
             return order
-        return np.lexsort(self.x.T[::-1])
+        # Sites are numbered as they first appear, and so in the order of the first axis.
+        indices = np.arange(len(self.x))[order]
+        return indices[ascending(Sites.of(self.x.take(indices, axis=0)).of_row.astype(np.float64))]
 
     @cached_property
     def in_order(self) -> "Rows":

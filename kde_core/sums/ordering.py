@@ -2,13 +2,16 @@
 
 import numpy as np
 
+from kde_core import work
 from kde_core.arrays import Floats, Integers
 from kde_core.sums.compiler import compiled_as_written
 from kde_core.sums.problem import KernelSum
+from kde_core.sums.tiles import put_in_kd_order
 
 Order = Integers | slice
 
 SECONDS_TO_SORT = 3e-8  # For each row.
+_SORTED_AT_ONCE = 1 << 18
 
 
 def is_ascending(values: Floats) -> bool:
@@ -18,7 +21,22 @@ def is_ascending(values: Floats) -> bool:
 
 def ascending(values: Floats) -> Order:
     """An index that sorts `values`."""
-    return slice(None) if is_ascending(values) else np.argsort(values)
+    if is_ascending(values):
+        return slice(None)
+    if len(values) <= 4 * _SORTED_AT_ONCE:
+        return np.argsort(values)
+    # A long sort could not be stopped, so the values are parted into runs that are sorted on their own.
+    order = np.arange(len(values))
+    put_in_kd_order(np.require(values, requirements="CW")[:, None], np.ones(1), order, _SORTED_AT_ONCE)
+    runs = np.split(order, range(_SORTED_AT_ONCE, len(order), _SORTED_AT_ONCE))
+
+    def sort(first: int, last: int) -> None:
+        for run in runs[first:last]:
+            run[:] = run[np.argsort(values[run])]
+
+    with work.stage(0):
+        work.in_pieces(len(runs), SECONDS_TO_SORT * len(order), sort)
+    return order
 
 
 def restored(results: Floats, order: Order) -> Floats:

@@ -55,7 +55,7 @@ class Tiles:
         tiles = -(-count // size)
         order = np.minimum(np.arange(tiles * size), count - 1)
         if units is not None and tiles > 1:
-            _put_in_kd_order(points, units, order[:count], size)
+            put_in_kd_order(points, units, order[:count], size)
             order[count:] = order[count - 1]
         places = order.reshape(tiles, size)
         columns, (low, high) = empty_aligned((tiles, dims, size), np.float64), np.empty((2, tiles, dims))
@@ -81,14 +81,15 @@ def node(first: int, last: int) -> int:
     return 2 * first if last - first == 1 else 2 * ((first + last) // 2) - 1
 
 
-def _put_in_kd_order(points: Floats, units: Floats, order: Integers, size: int) -> None:
+def put_in_kd_order(points: Floats, units: Floats, order: Integers, size: int) -> None:
+    """Rearrange `order` so that each `size` of the points in turn make a tile."""
     keys = np.empty(len(order))
     ranges = [(0, -(-len(order) // size))]
 
     def split(start: int, stop: int) -> list[tuple[int, int]]:
         halves = []
         for first, last in ranges[start:stop]:
-            to_the_end = (last - first) * size <= _CACHED_ROWS
+            to_the_end = (last - first) * size <= max(_CACHED_ROWS, 2 * size)
             _split(points, units, order, keys, size, first, last, to_the_end)
             if not to_the_end:
                 halves += [(first, (first + last) // 2), ((first + last) // 2, last)]

@@ -6,6 +6,7 @@ from scipy.optimize import minimize_scalar
 from scipy.special import logsumexp
 
 from kde_core import select_bandwidth, work
+from kde_core.bandwidth.cross_validation import CrossValidation
 from kde_core.kernels import KERNELS
 from tests.kde_core import formulas
 
@@ -70,6 +71,14 @@ def test_lscv_scores(kind, dims, weighted):
     weights = np.random.default_rng(0).lognormal(0, 2, len(x)) if weighted else None
     found = select_bandwidth(x, weights=weights, method="lscv", candidates=100 * CANDIDATES, robust=False)
     np.testing.assert_allclose(found.scores, [lscv(x, h, weights) for h in 100 * CANDIDATES], rtol=1e-9)
+
+
+@pytest.mark.parametrize("kind", formulas.HARD_DATA)
+def test_weighted_lscv_on_a_line_takes_no_sum_at_each_row(kind, monkeypatch):
+    x, weights = formulas.hard_data(kind, 300), np.random.default_rng(0).lognormal(0, 1, 300)
+    monkeypatch.delattr(CrossValidation, "_left_out_totals")
+    found = select_bandwidth(x, weights=weights, method="lscv", candidates=CANDIDATES, robust=False)
+    np.testing.assert_allclose(found.scores, [lscv(x, h, weights) for h in CANDIDATES], rtol=1e-9)
 
 
 @pytest.mark.parametrize("method", ["loo", "lscv"])

@@ -27,7 +27,7 @@ def ascending(values: Floats) -> Order:
         return np.argsort(values)
     # A long sort could not be stopped, so the values are parted into runs that are sorted on their own.
     order = np.arange(len(values))
-    put_in_kd_order(np.require(values, requirements="CW")[:, None], np.ones(1), order, _SORTED_AT_ONCE)
+    put_in_kd_order(np.require(values, requirements=["C", "W"])[:, None], np.ones(1), order, _SORTED_AT_ONCE)
     runs = np.split(order, range(_SORTED_AT_ONCE, len(order), _SORTED_AT_ONCE))
 
     def sort(first: int, last: int) -> None:

@@ -1792,6 +1792,13 @@ paths:
         pattern: ^[0-9a-f]{24}$
   /v1/schedules/{schedule_id}/run:
     post:
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: A repeat with the same key gives what the first request made, while that exists. With another body it
+          is refused.
+        schema:
+          type: string
       responses:
         '200':
           description: OK

@@ -38,7 +38,7 @@ class Runner:
 
     def drain(self, queue: Queue) -> None:
         """Run jobs until none is waiting."""
-        while claim := self._claim(queue):
+        while claim := self._claim(queue) or self._claim_latecomer(queue):
             started = time.perf_counter()
             with Lease(self.store, claim, self.slots) as lease:
                 outcome = self._settle(lease)
@@ -54,6 +54,12 @@ class Runner:
             except UNAVAILABLE:
                 time.sleep(RENEW_SECONDS)
         return None
+
+    def _claim_latecomer(self, queue: Queue) -> Claim | None:
+        if queue != "quick":  # Only the worker that is kept for cheap jobs has nothing better to do.
+            return None
+        self.store.jobs.linger()
+        return self._claim(queue)
 
     def _settle(self, lease: Lease) -> str:
         """Run the job and tell the store how it went. Returns that in a word or two, for the log."""

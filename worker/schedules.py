@@ -6,7 +6,7 @@ from worker.batches import chosen_datasets, draft_batch
 from worker.broker import Broker
 from worker.cron import next_due
 from worker.logs import facts
-from worker.problems import ProblemError
+from worker.problems import Document, ProblemError
 from worker.store import UNAVAILABLE, Store
 from worker.store.batches import Draft
 from worker.store.records import Order, Run, Schedule, Upload
@@ -21,7 +21,8 @@ def fire_due(store: Store, broker: Broker) -> None:
     schedules, now = store.schedules.due()
     for schedule in schedules:
         try:
-            _fire(store, broker, schedule, next_due(schedule.cron, schedule.timezone, now), by_hand=False)
+            due_at = next_due(schedule.cron, schedule.timezone, now)
+            _fire(store, broker, schedule, due_at, {"due_at": schedule.due_at})
         except UNAVAILABLE:
             raise
         except Exception as error:
@@ -31,15 +32,17 @@ def fire_due(store: Store, broker: Broker) -> None:
             store.schedules.hold(schedule, HOLD_SECONDS)
 
 
-def run_now(store: Store, broker: Broker, identifier: str, owner: str) -> Run:
+def run_now(store: Store, broker: Broker, identifier: str, owner: str, key: str | None = None) -> Run:
+    """A new run, or the one that this idempotency key has already started."""
     while True:
         schedule = store.get(Schedule, identifier, owner)
-        if run := _fire(store, broker, schedule, schedule.due_at, by_hand=True):
+        earlier = next((run for run in store.schedules.runs(schedule) if key and run.key == key), None)
+        if run := earlier or _fire(store, broker, schedule, schedule.due_at, {"key": key} if key else {}):
             return run
 
 
 def _fire(
-    store: Store, broker: Broker, schedule: Schedule, due_at: int | None, *, by_hand: bool
+    store: Store, broker: Broker, schedule: Schedule, due_at: int | None, cause: Document
 ) -> Run | None:
     """None if another process fired or changed the schedule first."""
     plan, uploads = schedule.plan, _datasets(store, schedule)
@@ -50,7 +53,7 @@ def _fire(
             work = draft_batch(store, plan, uploads, schedule.owner, as_many_as_fit=schedule.only_new)
     except ProblemError as problem:
         work = problem
-    fired = store.schedules.fire(schedule, work, order, offered=len(uploads), by_hand=by_hand, due_at=due_at)
+    fired = store.schedules.fire(schedule, work, order, offered=len(uploads), run=cause, due_at=due_at)
     if fired is None:
         return None
     run, calls = fired

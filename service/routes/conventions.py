@@ -54,13 +54,19 @@ def wants_minimal() -> bool:
     return "return=minimal" in request.headers.get("Prefer", "").lower()
 
 
+def idempotency_key() -> str | None:
+    """The hash of the request's key, if it has one."""
+    key = request.headers.get("Idempotency-Key")
+    return _digest(key) if key else None
+
+
 def take_order(body: Document) -> Order:
     """Take out of a body the fields that concern the service and not the estimate."""
     webhook = body.pop("webhook", None)
     if webhook is not None:
         check_destination(webhook, backend().settings.webhook_hosts)
-    key = request.headers.get("Idempotency-Key")
-    idempotency = Idempotency(_digest(key), _digest(request.full_path + g.body_hash)) if key else None
+    key = idempotency_key()
+    idempotency = Idempotency(key, _digest(request.full_path + g.body_hash)) if key else None
     return Order(g.owner, idempotency, body.pop("expires_in", None), webhook, g.request_id)
 
 

@@ -93,11 +93,12 @@ def resume_schedule(schedule_id: str) -> ResponseReturnValue:
     return jsonify(schedule_view(schedule))
 
 
-@blueprint.operation("POST", "/<id:schedule_id>/run", refuses=(429, 507))
+@blueprint.operation("POST", "/<id:schedule_id>/run", refuses=(429, 507), headers=(IDEMPOTENCY_KEY,))
 @blueprint.response(200, RunSchema)
 def run_schedule(schedule_id: str) -> ResponseReturnValue:
     """Run a schedule now, paused or not, without moving its next time"""
-    return jsonify(run_view(run_now(backend().store, backend().broker, schedule_id, g.owner)))
+    run = run_now(backend().store, backend().broker, schedule_id, g.owner, conventions.idempotency_key())
+    return jsonify(run_view(run))
 
 
 @blueprint.operation("GET", "/<id:schedule_id>/runs")

@@ -121,6 +121,15 @@ def test_a_paused_schedule_does_not_fire_and_makes_nothing_up(http, schedule):
     assert seconds(resumed["due_at"]) > seconds(pause["started_at"])
 
 
+def test_a_run_by_hand_that_is_repeated_under_its_key_happens_once(http, tag, schedule):
+    add(http, tag, "a")
+    links = schedule(only_new=False)
+    first, repeat, other = (http.post(links["run"], headers={"Idempotency-Key": key}) for key in "aab")
+    assert first == repeat
+    assert history(http, links) == [first, other]
+    assert first["batch"] != other["batch"]
+
+
 def test_a_run_waits_for_room_in_the_queue(service, http, tag, schedule):
     request = ENDLESS | {"dataset": http.upload(cloud(), "cloud.npy")["id"]}
     jobs = [http.post("/v1/jobs/density", request) for _ in range(12)]

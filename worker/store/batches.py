@@ -101,14 +101,13 @@ class Schedules:
         order: Order,
         *,
         offered: int,
-        by_hand: bool,
+        run: Document,
         due_at: int | None,
     ) -> tuple[Run, Calls] | None:
         """Record a run, start its batch and set the next time, unless the schedule has changed meanwhile.
 
-        `offered` counts the datasets from which the work was drafted.
+        `offered` counts the datasets from which the work was drafted, and `run` says what set it off.
         """
-        run: Document = {} if by_hand else {"due_at": schedule.due_at}
         batch: Document = {}
         if isinstance(work, ProblemError):
             run["error"] = seal(work.document())

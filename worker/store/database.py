@@ -23,7 +23,7 @@ R = TypeVar("R", bound=Record)
 
 FORMAT_VERSION = 1
 TIMEOUT_SECONDS = 2  # How long a frozen Redis can hold a request.
-CHUNKS_A_CALL = 4  # Each call costs a sync to disk, and holds up the other clients while it lasts.
+CHUNKS_A_CALL = 16  # Each call costs a sync to disk, and holds up the other clients while it lasts.
 SCRIPT_FILES = (
     "records",
     "datasets",

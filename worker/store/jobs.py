@@ -8,10 +8,11 @@ from kde_core.work import Cost
 from worker.allowance import Allowance
 from worker.problems import Document, ProblemError
 from worker.status import Status
-from worker.store.database import Database
+from worker.store.database import Database, key
 from worker.store.records import Calls, Job, Order, Queue, seal
 
 QUICK_SECONDS = 0.05  # Jobs estimated at no more than this have a worker of their own.
+LINGER_SECONDS = 0.5
 
 WORKER_LOST = ProblemError(
     500,
@@ -88,6 +89,11 @@ class Jobs:
         """
         job = self._database.call("claim", queue=queue, token=token, alone=alone)
         return Claim(Job.parse(job), token) if job else None
+
+    def linger(self) -> None:
+        """Wait a moment for a cheap job to arrive, unless one is waiting or another process lingers."""
+        if self._database.call("linger", milliseconds=round(1000 * LINGER_SECONDS)):
+            self._database.redis.blpop([key("bell")], LINGER_SECONDS)
 
     def renew(self, claim: Claim, progress: float) -> bool:
         """Extend the lease. False if it is gone: the job has ended, or was given to another worker."""

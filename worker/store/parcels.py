@@ -18,8 +18,9 @@ from worker.problems import Document
 Array = NDArray[Any]
 Path = tuple[str | int, ...]
 
-# One huge value would stall every client of Redis. The 64 bytes keep a chunk in its allocator's 1 MiB class.
-CHUNK = 1024**2 - 64
+# One huge value would stall every client of Redis. The 64 bytes keep a chunk in its allocator's size class.
+# Small chunks spare a job that reads one column the bytes of its neighbours.
+CHUNK = 256 * 1024 - 64
 ALIGNMENT = 8
 
 

@@ -142,6 +142,7 @@ class Run(Stored):
     batch: str | None = None
     left: int = 0  # New datasets for which the batch had no room.
     error: Document | None = None
+    key: str | None = None  # The hash of the Idempotency-Key with which it was run by hand.
 
 
 @dataclass(frozen=True, kw_only=True)

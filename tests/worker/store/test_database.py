@@ -28,7 +28,7 @@ def configure(server):
         server.client.config_set(name, value)
 
 
-@pytest.mark.parametrize("size", [0, 1, CHUNK - 1, CHUNK, CHUNK + 1, 3 * CHUNK, 9 * CHUNK + 3])
+@pytest.mark.parametrize("size", [0, 1, CHUNK - 1, CHUNK, CHUNK + 1, 3 * CHUNK, 35 * CHUNK + 3])
 def test_a_document_comes_back_exactly(store, size):
     rng = np.random.default_rng(size)
     document = {

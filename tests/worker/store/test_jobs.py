@@ -141,7 +141,7 @@ def test_space_is_kept_for_the_results_of_accepted_jobs(open_store):
 
 
 def test_a_refused_or_deleted_job_leaves_nothing_behind(open_store):
-    store, large = open_store(max_queue=3), {"x": np.zeros(CHUNK)}
+    store, large = open_store(max_queue=3), {"x": np.zeros(4 * CHUNK)}
     jobs = [
         submit(store, Order("lab", Idempotency(name, ""), expires_in=99), request=large) for name in "abc"
     ]
@@ -175,8 +175,22 @@ def test_only_its_owner_can_cancel_or_delete_a_job(store):
 
 
 def test_a_large_request_and_result_do_not_lapse_as_their_staging_would(store):
-    large = {"x": np.zeros(CHUNK)}
+    large = {"x": np.zeros(4 * CHUNK)}
     job = submit(store, request=large)
     assert store.redis.ttl(key("request", job.id)) == -1
     store.jobs.commit(claim(store), large)
     assert store.redis.ttl(key("outcome", job.id)) == -1
+
+
+def test_a_lingering_worker_is_called_once_by_the_bell_and_then_by_celery_again(store):
+    def calls(seconds):
+        terms = {"datasets": (), "allowance": Allowance.of(store.settings), "cost": Cost(seconds, 1)}
+        return store.jobs.submit("density", {}, PLAIN, **terms)[1]
+
+    assert store.call("linger", milliseconds=60_000)
+    assert not store.call("linger", milliseconds=60_000)
+    assert calls(9)["general"] == 1
+    assert not calls(0.001)
+    assert store.redis.llen(key("bell")) == 1
+    assert not store.call("linger", milliseconds=60_000), "A job is waiting."
+    assert calls(0.001)["quick"] == 1

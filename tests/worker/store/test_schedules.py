@@ -11,7 +11,7 @@ def schedule(store):
 
 
 def fire(store, schedule):
-    return store.schedules.fire(schedule, None, PLAIN, offered=0, by_hand=False, due_at=2)
+    return store.schedules.fire(schedule, None, PLAIN, offered=0, run={"due_at": schedule.due_at}, due_at=2)
 
 
 def test_of_two_that_saw_it_due_only_one_fires_it(store, schedule):

@@ -120,6 +120,18 @@ function discard.job(job)
   redis.call('DEL', key('job', job.id), key('outcome', job.id))
 end
 
+-- A message through Celery takes longer than a cheap job does, and such jobs come in runs. So one worker
+-- process stays for a moment after its last, and is called by a bell. If it has died, the reaper calls another.
+function operations.linger(arguments)
+  return waiting('quick') == 0 and redis.call('SET', key('lingering'), 1, 'NX', 'PX', arguments.milliseconds) ~= false
+end
+
+local function ring_bell()
+  if redis.call('DEL', key('lingering')) == 0 then return false end
+  redis.call('LPUSH', key('bell'), 1)
+  return redis.call('PEXPIRE', key('bell'), 1000)
+end
+
 function operations.submit(arguments)
   local job = arguments.job
   local repeated = earlier(job)
@@ -130,7 +142,7 @@ function operations.submit(arguments)
   adopt(arguments.parcel, key('request', job.id))
   enlist('job', job)
   enqueue(accept(job))
-  return { record = job, calls = calls() }
+  return { record = job, calls = job.lane == 'quick' and ring_bell() and {} or calls() }
 end
 
 -- Single jobs go in order of arrival, then batch items; a worker with nothing else to do helps with a split job.

@@ -48,13 +48,16 @@ def _response(x: Floats) -> Floats:
 
 def measure(job: str, data: str) -> bool:
     """Print one line of the table, and say whether its growth is within bounds."""
-    (dims, call), costs = JOBS[job], []
+    dims, call = JOBS[job]
+    costs: list[tuple[float, int]] = []
     for n in SIZES:
         run = partial(call, DATA[data](np.random.default_rng(0), (n, dims)))
-        # A long job runs once, since tracing its memory then adds next to nothing to its time.
+        # Tracing memory adds next to nothing to a long job, so that runs again only to confirm a miss.
         traced = timed(partial(peak_bytes, run), warm=False, budget=1e-9)
-        best = traced if traced.seconds > LONG else timed(run, warm=False, budget=BUDGET)
-        costs.append((best.seconds, traced.result))
+        seconds = traced.seconds
+        if seconds < LONG or (costs and seconds > MOST_GROWTH * costs[-1][0]):
+            seconds = min(seconds, timed(run, warm=False, budget=BUDGET).seconds)
+        costs.append((seconds, traced.result))
     growth = (np.array(costs[1:]) / costs[:-1]).max(axis=0)
     cells = [f"{duration(seconds)}, {peak / 1e6:,.0f} MB" for seconds, peak in costs]
     met = bool(growth.max() <= MOST_GROWTH)

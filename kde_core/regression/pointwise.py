@@ -29,6 +29,7 @@ def fit_each(rows: Rows, smoother: Smoother, queries: Queries) -> Fit:
     with work.stage(0.8):
         fit, settled = _from_sums(rows, smoother, queries, radii)
     pending = np.flatnonzero(~settled)
+    # Solving from the rows goes first only while it costs about as little as setting up a direct sum.
     briefly = partial(fit_stably, seconds=3 * direct.setup_seconds(len(rows.x), len(pending)))
     for solve in (briefly, partial(_from_sums, recentred=True), fit_stably):
         if not len(pending):

@@ -34,7 +34,8 @@ FAST_PATHS: tuple[FastPath, ...] = (
 
 TOLERANCE = 5e-9  # Half of what is promised for a density.
 LOG_TOLERANCE = 5e-7  # And for its logarithm.
-# Asked of the direct sum where errors will be magnified. With monomials it goes 1e6 times finer.
+# Asked of the direct sum where errors will be magnified: at first, and about `origins`, for a second try.
+# With monomials it goes 1e6 times finer.
 FINE, FINEST = 1e-14, 1e-30
 _SHORT_SECONDS = 0.3
 

@@ -67,3 +67,13 @@ def test_tiles_of_a_line_are_in_order(kind, count):
     tiles = Tiles.of(formulas.hard_data(kind, count), 64, np.ones(1))
     assert np.array_equal(np.sort(tiles.order.ravel()[:count]), np.arange(count))
     assert (tiles.tree.high[:-1:2] <= tiles.tree.low[2::2]).all()
+
+
+@pytest.mark.parametrize("kind", ["rounded", "outliers"])
+@pytest.mark.parametrize("scale", [1e-170, 1.0, 1e160])
+def test_the_radius_of_a_wide_span(kind, scale):
+    x, units = formulas.hard_data(kind, 900, dims=2), np.array([1.0, 4.0])
+    exact = np.sort(np.linalg.norm((x - x[:100, None]) / units, axis=2))[:, 599]
+    np.testing.assert_allclose(
+        kth_distance(scale * x, scale * x[:100], 600, units), scale * exact, rtol=1e-14
+    )

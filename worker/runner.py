@@ -38,12 +38,14 @@ class Runner:
 
     def drain(self, queue: Queue) -> None:
         """Run jobs until none is waiting."""
-        while claim := self._claim(queue) or self._claim_latecomer(queue):
+        while claim := self._claim(queue):
             started = time.perf_counter()
             with Lease(self.store, claim, self.slots) as lease:
                 outcome = self._settle(lease)
             seconds = round(time.perf_counter() - started, 4)
             log.info("Job %s.", outcome, extra=_about(claim, seconds=seconds))
+            if queue == "quick":  # Only the worker that is kept for cheap jobs has nothing better to do.
+                self.store.jobs.linger()
 
     def _claim(self, queue: Queue) -> Claim | None:
         """A claim whose answer was lost may hold a job all the same, so it is repeated with its token."""
@@ -54,12 +56,6 @@ class Runner:
             except UNAVAILABLE:
                 time.sleep(RENEW_SECONDS)
         return None
-
-    def _claim_latecomer(self, queue: Queue) -> Claim | None:
-        if queue != "quick":  # Only the worker that is kept for cheap jobs has nothing better to do.
-            return None
-        self.store.jobs.linger()
-        return self._claim(queue)
 
     def _settle(self, lease: Lease) -> str:
         """Run the job and tell the store how it went. Returns that in a word or two, for the log."""

@@ -57,7 +57,7 @@ need_redis() {
     say "Redis 7 or later is not on PATH. Installing it from conda-forge into $root/.tools."
     "$conda" create --yes --quiet --prefix "$root/.tools/redis" --override-channels --channel conda-forge 'redis-server>=7' >&2
     mkdir -p "$root/.tools/bin"
-    ln -sf ../redis/bin/redis-server "$root/.tools/bin/redis-server"
+    ln -sf ../redis/bin/redis-server ../redis/bin/redis-cli "$root/.tools/bin"
   else
     say "Redis 7 or later is not on PATH."
     system_install redis-server valkey redis || true

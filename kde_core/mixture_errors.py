@@ -23,7 +23,6 @@ from kde_core.kernels import KERNELS
 from kde_core.mixtures import WIDEST, Mixture, MixtureName, as_mixture, half_square, normal_density
 from kde_core.problems import InputError, Notice
 from kde_core.sums import paths
-from kde_core.sums.boxes import UNWEIGHTED
 from kde_core.sums.gaussian_pairs import PairSums
 from kde_core.sums.problem import KernelSum, Queries
 
@@ -177,7 +176,7 @@ def _sample_errors(mixture: Mixture, x: Floats, h: Floats) -> Floats:
 def _roughness(x: Floats, h: Floats) -> Floats:
     """The integral of the estimate's square, for each bandwidth."""
     wider = ROOT_2 * h
-    pair_sums = PairSums(np.sort(x[:, 0]), UNWEIGHTED, float(wider.min()))
+    pair_sums = PairSums(np.sort(x[:, 0]), None, float(wider.min()))
     return np.asarray([pair_sums(each, 0) / len(x) ** 2 for each in wider] * normal_density(0.0, wider))
 
 

@@ -17,7 +17,7 @@ from kde_core import work
 from kde_core.arrays import Floats
 from kde_core.kernels import Kernel, Shape
 from kde_core.sums import paths, sweep
-from kde_core.sums.boxes import FARTHEST, UNWEIGHTED
+from kde_core.sums.boxes import FARTHEST
 from kde_core.sums.gaussian_pairs import PairSums
 from kde_core.sums.gaussian_sweep import left_out_log_sums
 from kde_core.sums.gaussian_tables import box_width
@@ -75,7 +75,7 @@ class CrossValidation:
             )
 
         def pair_sums(masses: Floats | None, bandwidths: Floats) -> Floats:
-            pairs = PairSums(self.x[:, 0], UNWEIGHTED if masses is None else masses[None], bandwidths.min())
+            pairs = PairSums(self.x[:, 0], masses, bandwidths.min())
             return np.array([pairs(h, 0) for h in bandwidths.tolist()])
 
         if self.weights is None and self._has_boxes(candidates):
@@ -128,9 +128,8 @@ class CrossValidation:
         return count * (1e-3 + paths.rough_seconds(n, n, dims, self.kernel))
 
     def _problem(self, candidate: float) -> KernelSum:
-        weights = None if self.weights is None else self.weights[None]
-        bandwidth = candidate * self.aspect
-        return KernelSum(self.x, Queries(self.x), self.kernel, bandwidth, self.shape, weights, leave_out=True)
+        x, bandwidth = self.x, candidate * self.aspect
+        return KernelSum(x, Queries(x), self.kernel, bandwidth, self.shape, self.weights, leave_out=True)
 
     @cached_property
     def _weights(self) -> Floats:

@@ -8,9 +8,7 @@ import math
 from collections.abc import Callable
 from functools import cache
 
-from kde_core.arrays import Floats
 from kde_core.bandwidth.column import Column
-from kde_core.sums.boxes import UNWEIGHTED
 from kde_core.sums.gaussian_pairs import PairSums
 
 ISJ_STAGES = 7
@@ -31,8 +29,7 @@ class Roughness:
     def __init__(self, column: Column, untied: bool) -> None:
         self.n, self.spread = column.n, min(column.sd, column.iqr / 1.349) or column.sd
         values, weights = column.untied() if untied else (column.values, column.weights)
-        channels: Floats = UNWEIGHTED if weights is None else weights[None]
-        self._pairs = PairSums(values, channels, smallest=self.spread * self.n**-0.2 / 4)
+        self._pairs = PairSums(values, weights, smallest=self.spread * self.n**-0.2 / 4)
         self._normaliser = column.total**2 * math.sqrt(2 * math.pi)
 
     def __call__(self, pilot: float, derivative: int) -> float:

@@ -21,7 +21,7 @@ class Distribution:
         self._sample, self._reach = smoother.sample, float(smoother.reach[0])
         self._ends = _OPEN if smoother.bounds is None else smoother.bounds[0]
         self._bandwidth = float(smoother.bandwidth[0])
-        x, weights = self._sample.x, None if self._sample.weights is None else self._sample.weights[None]
+        x, weights = self._sample.x, self._sample.weights
         self._weight_below = cumulative_sums(
             KernelSum(
                 x,

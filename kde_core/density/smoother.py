@@ -100,9 +100,8 @@ class Smoother:
         if self.correlation is not None:
             x, queries, h = self._whitened(x), Queries(self._whitened(queries.points)), np.ones(len(h))
             ends = extent(x)
-        weights = None if self._heights[0] is None else self._heights[0][None]
         problem = KernelSum(
-            x, queries, self.kernel, h, self.shape, weights, row_scales=self.scales, extent=ends
+            x, queries, self.kernel, h, self.shape, self._heights[0], row_scales=self.scales, extent=ends
         )
         return paths.log_sums(problem, tolerance, floor)
 

@@ -13,8 +13,8 @@ from kde_core.regression.pointwise import fit_each, window_radii
 from kde_core.regression.rows import Rows
 from kde_core.regression.smoother import Fit, Smoother
 from kde_core.regression.stable import fit_stably
-from kde_core.sums.line_rows import NODES, evaluate_series
 from kde_core.sums.problem import Queries
+from kde_core.sums.series import NODES, evaluate_series
 
 WIDEST_RUN = 0.5  # Bandwidths.
 FEWEST_IN_RUN = 6 * NODES

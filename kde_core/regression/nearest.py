@@ -67,23 +67,23 @@ class NearestPlan:
 
 def _choose(rows: Rows, counts: Integers) -> tuple[int, Choice]:
     """The k of least leave-one-out squared error, for rows in order."""
-    weights = rows.channels[0]
+    weights, channels = rows.w, np.array([rows.w, rows.w * rows.z])
 
     def errors(own: Integers | slice, sums: Floats) -> Floats:
         with np.errstate(divide="ignore", invalid="ignore"):
             return np.asarray(weights[own] * np.square(rows.z[own] - sums[1] / sums[0]))
 
     if rows.dims == 1:
-        line, totals = LineTotals.of(rows.x[:, 0], rows.channels[:2]), np.empty(len(counts))
+        line, totals = LineTotals.of(rows.x[:, 0], channels), np.empty(len(counts))
         for index, k in enumerate(counts):
             with work.stage(1 / (len(counts) - index)):
                 totals[index] = errors(slice(None), line.held_out(k)).sum()
     else:
-        sites, sums = _merged(rows.x, rows.channels[:2])
+        sites, sums = _merged(rows.x, channels)
 
         def reduce(found: neighbours.Neighbours) -> Floats:
             near, own = sums.take(found.sites, axis=1), found.queries
-            near[:, :, 0] -= rows.channels[:2, own]
+            near[:, :, 0] -= channels[:, own]
             shared = (np.einsum("qs,cqs->cq", found.shares(k, leave_out=True), near) for k in counts)
             return np.column_stack([errors(own, each) for each in shared])
 
@@ -98,7 +98,7 @@ def _choose(rows: Rows, counts: Integers) -> tuple[int, Choice]:
 
 def _moments(rows: Rows, points: Floats, k: int) -> tuple[Floats, Floats, Floats]:
     """Among the k rows nearest to each point: the mean of z, its variance, and Kish's count of the rows."""
-    channels = np.vstack([rows.channels, np.square(rows.channels[0])])
+    channels = np.array([rows.w, rows.w * rows.z, rows.w * rows.z**2, rows.w**2])
     if rows.dims == 1:
         order = ascending(points[:, 0])
         sums = restored(LineTotals.of(rows.x[:, 0], channels).nearest(points[order, 0], k).T, order)

@@ -70,22 +70,22 @@ def _from_sums(
         queries,
         smoother.kernel,
         smoother.bandwidth,
-        weights=rows.channels[: 2 + smoother.with_spread],
-        degree=2 * smoother.degree,
+        weights=rows.weights,
+        response=rows.z,
+        degrees=(2 * smoother.degree, smoother.degree, 0)[: 2 + smoother.with_spread],
         query_scales=scales,
         extent=rows.extent,
         origins=origins,
-        degrees=(2 * smoother.degree, smoother.degree, 0)[: 2 + smoother.with_spread],
     )
     with work.stage(0.9 if rows.noise is None else 0.5):
         sums, errors, log_scales = paths.bounded_sums(problem)
     if radii is not None:
         # A window whose only rows lie a rounding inside its edge holds no weight to speak of.
-        errors[:, 0] += EPSILON * np.min(rows.channels[0], where=rows.channels[0] > 0, initial=1.0)
+        errors[:, 0] += EPSILON * np.min(rows.w, where=rows.w > 0, initial=1.0)
     squares = np.empty((len(sums), 0, 0))
     if rows.noise is not None:
         with work.stage(0.9):
-            squares = _squared_sums(replace(problem, weights=rows.noise_channels, degrees=None), log_scales)
+            squares = _squared_sums(problem, rows.noise, log_scales)
 
     fit, trusted = Fit(smoother.empty_table(len(sums))), np.empty(len(sums), bool)
     pairs, terms = products(rows.dims, smoother.degree), factors(rows.dims, smoother.degree)
@@ -103,12 +103,18 @@ def _from_sums(
     return fit, trusted
 
 
-def _squared_sums(problem: KernelSum, log_scales: Floats) -> Floats:
-    """The sums under the kernel's square, scaled as the squares of sums with these `log_scales` are."""
+def _squared_sums(problem: KernelSum, noise: Floats, log_scales: Floats) -> Floats:
+    """The sums of (w k)^2 and (w k)^2 noise, scaled as the squares of sums with these `log_scales` are."""
     kernel, stretch = problem.kernel.squared()
-    sums, own_scales = paths.scaled_sums(
-        replace(problem, kernel=kernel, bandwidth=problem.bandwidth * stretch), tolerance=1e-8
+    squared = replace(
+        problem,
+        kernel=kernel,
+        bandwidth=problem.bandwidth * stretch,
+        weights=None if problem.weights is None else np.square(problem.weights),
+        response=noise,
+        degrees=(problem.degree,) * 2,
     )
+    sums, own_scales = paths.scaled_sums(squared, tolerance=1e-8)
     sums *= np.exp(np.minimum(own_scales - 2 * log_scales, 700))[:, None, None]
     sums *= [stretch ** len(axes) for axes in monomials(problem.dims, problem.degree)]
     return np.ascontiguousarray(sums)

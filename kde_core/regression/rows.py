@@ -1,15 +1,13 @@
 """The rows of a regression, in the forms that its steps need, each built when first asked for."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
-from kde_core import work
 from kde_core.arrays import Floats, Integers
 from kde_core.inputs import Sample
 from kde_core.regression.sites import WeightedSites
-from kde_core.sums.line_rows import fill_channels
 from kde_core.sums.ordering import Order, ascending, run_starts
 from kde_core.sums.sites import Sites
 
@@ -50,24 +48,14 @@ class Rows:
 
     @cached_property
     def z(self) -> Floats:
-        return (self.y - self.centre) / self.scale
+        z = self.y - self.centre
+        z /= self.scale
+        return z
 
     @cached_property
-    def channels(self) -> Floats:
-        """w, w z and w z^2, as shape (3, n)."""
-        channels, weights = np.empty((3, len(self.y))), np.empty(0) if self.weights is None else self.weights
-        fill = partial(fill_channels, self.y, weights, self.centre, self.scale, out=channels)
-        with work.stage(0):
-            work.in_pieces(len(self.y), 3e-9 * len(self.y), fill)
-        return channels
-
-    @cached_property
-    def noise_channels(self) -> Floats:
-        """w^2 and w^2 times the noise, as shape (2, n); no channels without noise."""
-        if self.noise is None:
-            return np.empty((0, len(self.y)))
-        squares = np.square(self.channels[0])
-        return np.array([squares, squares * self.noise])
+    def w(self) -> Floats:
+        """The weights, also where they are all 1."""
+        return np.ones(len(self.y)) if self.weights is None else self.weights
 
     @cached_property
     def order(self) -> Order:
@@ -104,7 +92,7 @@ class Rows:
     @cached_property
     def sites(self) -> WeightedSites:
         """For rows in order, one for each distinct x that has any weight."""
-        return WeightedSites.of(self.x, self.firsts, self.channels[0], self.z, self.noise_channels)
+        return WeightedSites.of(self.x, self.firsts, self.w, self.z, self.noise)
 
     def for_each_row(self, values: Floats) -> Floats:
         """`values`, whose last axis runs over the distinct x, repeated for the rows at each."""

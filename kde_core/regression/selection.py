@@ -32,7 +32,7 @@ def choose_bandwidth(rows: Rows, smoother: Smoother) -> tuple[Floats, Choice]:
     floors = 1.05 * steps / smoother.kernel.reach(FAINTEST)
     shape = spreads / spreads[varies][0]
     scored = _scored(rows, columns, spreads)
-    weights = rows.weights if scored.all() else rows.channels[0] * scored
+    weights = rows.weights if scored.all() else rows.w * scored
     # A compact window may hold no other row. The prediction is then the mean of all.
     level = np.average(rows.z, weights=rows.weights)
 

@@ -31,10 +31,10 @@ class WeightedSites:
 
     @classmethod
     def of(
-        cls, x: Floats, firsts: Integers, weights: Floats, z: Floats, noise_channels: Floats
+        cls, x: Floats, firsts: Integers, weights: Floats, z: Floats, noise: Floats | None
     ) -> "WeightedSites":
         """From rows in which those with the same x are runs that begin at `firsts`."""
-        responses = np.zeros((len(firsts), 2 + len(noise_channels)))
+        responses = np.zeros((len(firsts), 2 if noise is None else 4))
         with np.errstate(divide="ignore", invalid="ignore"):
             if len(firsts) == len(x):
                 points, totals, responses[:, 0] = x, weights, z
@@ -43,7 +43,9 @@ class WeightedSites:
                 responses[:, 0] = np.add.reduceat(weights * z, firsts) / totals
                 deviations = z - np.repeat(responses[:, 0], np.diff(firsts, append=len(x)))
                 responses[:, 1] = np.add.reduceat(weights * deviations**2, firsts) / totals
-            responses[:, 2:] = (np.add.reduceat(noise_channels, firsts, axis=1) / totals / totals).T
+            if noise is not None:
+                squares = np.add.reduceat([weights**2, weights**2 * noise], firsts, axis=1)
+                responses[:, 2:] = (squares / totals / totals).T
         if not totals.all():
             points, totals, responses = (values[totals > 0] for values in (points, totals, responses))
         size = np.array([np.ptp(axis) or 1.0 for axis in points.T])

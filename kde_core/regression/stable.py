@@ -45,7 +45,8 @@ def fit_stably(
 
     def attempt(pending: Integers, count: int, start: int, stop: int) -> None:
         chosen = pending[start:stop]
-        at, own = points[chosen], None if left_out is None else rows.channels[:2, left_out[chosen]]
+        at = points[chosen]
+        own = None if left_out is None else np.array([rows.w[left_out[chosen]], rows.z[left_out[chosen]]])
         widths = np.maximum(np.outer(scales[chosen], smoother.bandwidth), TINY)
         with np.errstate(all="ignore"):
             fit.table[:, chosen], settled[chosen] = _fit_nearest(
@@ -76,14 +77,14 @@ def _fit_nearest(
 ) -> tuple[Floats, Flags]:
     """The table of fits to the `nearest` sites (m, count), and where farther ones would change nothing.
 
-    `at` and `widths` are (m, 1, d). `own` holds the w and w z to take from each query's nearest site.
+    `at` and `widths` are (m, 1, d). `own` holds the w and z of a row to take from each query's nearest site.
     """
     x, weights, responses = (
         part.take(nearest, axis=0) for part in (sites.points, sites.weights, sites.responses)
     )
     origin, count = x[:, :1], nearest.shape[1]
     if own is not None:
-        responses[:, 0, 0] = (weights[:, 0] * responses[:, 0, 0] - own[1]) / (weights[:, 0] - own[0])
+        responses[:, 0, 0] = (weights[:, 0] * responses[:, 0, 0] - own[0] * own[1]) / (weights[:, 0] - own[0])
         weights[:, 0] -= own[0]
         origin = np.where(weights[:, :1, None] > 0, origin, x[:, min(1, count - 1), None])
     offsets, target, unit = x - origin, at - origin, np.minimum(widths, sites.size)

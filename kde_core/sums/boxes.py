@@ -14,13 +14,12 @@ import numpy as np
 from numpy.polynomial import chebyshev
 
 from kde_core import work
-from kde_core.arrays import Floats, Integers
+from kde_core.arrays import Floats, Integers, or_empty
 from kde_core.sums.compiler import compiled, compiled_as_written, inlined, inlined_as_written
 from kde_core.sums.dozens import TERMS, Dozen, empty_dozens, load, plus, powers, store, zeros
 
 ROW_SECONDS = 3.5e-9
 FARTHEST = 1e305  # Box widths from zero at which keys would overflow. Rows beyond are left out.
-UNWEIGHTED = np.empty((1, 0))  # One channel in which every row counts once.
 
 _ANGLES = np.pi * (np.arange(TERMS) + 0.5) / TERMS
 NODES = np.cos(_ANGLES) / 2
@@ -66,33 +65,39 @@ def width_below(limit: float) -> float:
 
 
 def collect(
-    x: Floats, channels: Floats, width: float, low: float = -math.inf, high: float = math.inf
+    x: Floats,
+    width: float,
+    weights: Floats | None = None,
+    response: Floats | None = None,
+    channels: int = 1,
+    within: tuple[float, float] = (-math.inf, math.inf),
 ) -> Boxes:
-    """Box the rows of `x` (n,) that lie in [low, high], under each of the weightings `channels` (c, n)."""
-    low, high = max(low, -FARTHEST * width), min(high, FARTHEST * width)
+    """Box the rows of `x` (n,) that lie `within` two ends. Channel c weighs a row by weight * response^c."""
+    rows = x, or_empty(weights), or_empty(response)
+    low, high = max(within[0], -FARTHEST * width), min(within[1], FARTHEST * width)
 
     def piece(start: int, stop: int) -> list[tuple[Floats, Floats]]:
         found, capacity = [], _FIRST_CAPACITY
         while start < stop:
-            keys, moments = np.empty(capacity), empty_dozens(capacity, len(channels))
-            start, count = _fill(x, channels, start, stop, 1 / width, low, high, keys, moments)
+            keys, moments = np.empty(capacity), empty_dozens(capacity, channels)
+            start, count = _fill(*rows, start, stop, 1 / width, low, high, keys, moments)
             found.append((keys[:count], moments[:count]))
             capacity = min(8 * capacity, stop - start + _BLOCK)
         return found
 
-    pieces = work.in_pieces(len(x), len(x) * ROW_SECONDS * (1 + len(channels)) / 2, piece)
+    pieces = work.in_pieces(len(x), len(x) * ROW_SECONDS * (1 + channels) / 2, piece)
     parts = [part for parts in pieces for part in parts]
     keys = np.unique(np.concatenate([keys for keys, _ in parts]))
-    moments = np.zeros((len(keys), len(channels), TERMS))
+    moments = np.zeros((len(keys), channels, TERMS))
     for part_keys, part_moments in parts:
         moments[np.searchsorted(keys, part_keys)] += part_moments
     inside = slice(np.searchsorted(keys, math.inf))
     return Boxes(width, keys[inside], moments[inside])
 
 
-def occupied(x: Floats, width: float, low: float = -math.inf, high: float = math.inf) -> Floats:
-    """The ascending keys of the boxes that hold a row of `x` in [low, high]."""
-    return collect(x, np.empty((0, 0)), width, low, high).keys
+def occupied(x: Floats, width: float, within: tuple[float, float] = (-math.inf, math.inf)) -> Floats:
+    """The ascending keys of the boxes that hold a row of `x` `within` two ends."""
+    return collect(x, width, channels=0, within=within).keys
 
 
 @inlined_as_written
@@ -146,7 +151,8 @@ def hashed(keys: Floats) -> Integers:
 @compiled_as_written
 def _fill(
     x: Floats,
-    channels: Floats,
+    weights: Floats,
+    response: Floats,
     start: int,
     stop: int,
     per_width: float,
@@ -159,8 +165,8 @@ def _fill(
 
     Rows outside [low, high] share a box whose key is infinite.
     """
-    slots, count, depth = empty_slots(len(keys)), 0, len(channels)
-    row_keys, offsets, weighted = np.empty(_BLOCK), np.empty(_BLOCK), channels.shape[1] > 0
+    slots, count, depth = empty_slots(len(keys)), 0, moments.shape[1]
+    row_keys, offsets, factors = np.empty(_BLOCK), np.empty(_BLOCK), np.ones(_BLOCK)
     boxes, places = np.empty(_BLOCK, np.int64), np.empty(_BLOCK, np.uint32)
     # Most rows lie near a typical one, in a window whose boxes are found without hashing. Its ends stay -1.
     a, b, c = x[start], x[(start + stop) // 2], x[stop - 1]
@@ -190,21 +196,25 @@ def _fill(
             boxes[row] = box * depth
         for place in range(known * depth, count * depth):
             store(moments, place, zeros())
+        for row in range(size):
+            factors[row] = weights[np.uint64(start + row)] if len(weights) else 1.0
         if not mixed:  # Sorted or tied rows would each wait for the last one's trip to memory.
             for channel in range(depth):
+                for row in range(size if channel else 0):
+                    factors[row] *= response[np.uint64(start + row)]
                 total = zeros()
                 for row in range(size):
-                    weight = channels[channel, np.uint64(start + row)] if weighted else 1.0
-                    total = plus(total, weight, powers(offsets[row]))
+                    total = plus(total, factors[row], powers(offsets[row]))
                 add(moments, boxes[0] + channel, 1.0, total)
-        elif weighted:
+        elif depth > 1:
             for row in range(size):
-                terms = powers(offsets[row])
-                for channel in range(depth):
-                    add(moments, boxes[row] + channel, channels[channel, np.uint64(start + row)], terms)
+                terms, factor, z = powers(offsets[row]), factors[row], response[np.uint64(start + row)]
+                for place in range(boxes[row], boxes[row] + depth):
+                    add(moments, place, factor, terms)
+                    factor *= z
         elif depth:
             for row in range(size):
-                add(moments, boxes[row], 1.0, powers(offsets[row]))
+                add(moments, boxes[row], factors[row], powers(offsets[row]))
         start += size
     return start, count
 

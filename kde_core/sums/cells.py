@@ -44,7 +44,7 @@ def first_reaching(queries: Floats, offsets: Floats) -> Floats:
 
 def tree_of_cells(problem: KernelSum, edges: Floats, powers: int) -> MomentTree:
     """A tree whose items are those cells between ascending, distinct `edges` that hold any weight."""
-    x, channels = problem.x[:, 0], np.empty((1, 0)) if problem.weights is None else problem.weights
+    x, channels = problem.x[:, 0], np.empty((1, 0)) if problem.unweighted else problem.channel_weights()
     guide, groups = _Guide(*_lay_out(edges)), -(-powers // POWERS_AT_ONCE)
     # Tied rows all round the same way, so a long sum drifts. Batches hold that to a ROUNDING a tile.
     tiles_a_batch = min(max(64, len(edges) // 64), len(x) // TILE + 1)

@@ -76,7 +76,7 @@ class Rows:
         points, units = problem.x, problem.bandwidth
         if problem.row_scales is not None:
             points, units = np.column_stack([points, problem.row_scales]), np.append(units, np.inf)
-        weights = np.ones((1, len(points))) if problem.weights is None else problem.weights
+        weights = problem.channel_weights()
         present, site_of_row = weights[0] > 0, np.full(len(points), -1)
         if not present.all():
             points, weights = points[present], weights[:, present]
@@ -166,7 +166,7 @@ def evaluate(problem: KernelSum, tolerance: float, chosen: Integers | None = Non
     picked = slice(None) if chosen is None else chosen
     points = problem.queries.points[picked]
     shape = (len(points), problem.channels, problem.terms)
-    if problem.weights is not None and not problem.weights[0].any():
+    if problem.weights is not None and not problem.weights.any():
         return np.zeros(shape), np.zeros(len(points))
     rows = Rows.of(problem, ordered=len(points) > _FEW_QUERIES and len(problem.x) > _FEW_ROWS)
     origins = points if problem.origins is None else problem.origins[picked]
@@ -177,7 +177,7 @@ def evaluate(problem: KernelSum, tolerance: float, chosen: Integers | None = Non
     values, log_scales = out[:, 1:].reshape(shape), np.where(out[:, 1] > 0, -out[:, 0], 0.0)
     if problem.leave_out:
         # A query passed over its whole site, so the rows tied with it are still to come.
-        ties = rows.site_weights.T[own] - (1.0 if problem.weights is None else problem.weights.T[picked])
+        ties = rows.site_weights.T[own] - problem.channel_weights(picked).T
         tied = (own >= 0) & (ties[:, 0] > 0)
         values[tied] *= np.exp(log_scales[tied])[:, None, None]
         values[tied, :, 0] += ties[tied]

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from kde_core import work
-from kde_core.arrays import Flags, Floats, Integers
-from kde_core.sums.boxes import UNWEIGHTED, hashed, locate, number_of, times, width_below
+from kde_core.arrays import Flags, Floats, Integers, or_empty
+from kde_core.sums.boxes import hashed, locate, number_of, times, width_below
 from kde_core.sums.compiler import compiled, inlined
 from kde_core.sums.dozens import TERMS, dot, empty_dozens, load, plus, store, zeros
 from kde_core.sums.gaussian_tables import PRODUCT_SECONDS, beyond_reach, is_plain_gaussian, tabulate
@@ -72,7 +72,7 @@ def evaluate(problem: KernelSum) -> tuple[Floats, Floats]:
     """The sums, and a bound on the error of each."""
     assert problem.queries.axes is not None
     across, along = map(_Axis.of, problem.queries.axes, problem.bandwidth.tolist())
-    weights = (UNWEIGHTED if problem.weights is None else problem.weights)[0]
+    weights = or_empty(problem.weights)
     with work.stage(0.3):
         rows, edges = group(
             problem.x, 0, across.width, across.keys, np.arange(len(problem.x), dtype=np.uint32)

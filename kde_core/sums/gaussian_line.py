@@ -13,9 +13,7 @@ from kde_core.arrays import Floats, Integers
 from kde_core.sums.boxes import (
     FARTHEST,
     ROW_SECONDS,
-    UNWEIGHTED,
     Boxes,
-    add,
     collect,
     hashed,
     locate,
@@ -24,7 +22,7 @@ from kde_core.sums.boxes import (
     times,
 )
 from kde_core.sums.compiler import compiled_as_written
-from kde_core.sums.dozens import TERMS, dot, load, powers, store, zeros
+from kde_core.sums.dozens import TERMS, dot, load, plus, powers, store, zeros
 from kde_core.sums.gaussian_tables import (
     PRODUCT_SECONDS,
     Tables,
@@ -56,14 +54,15 @@ def seconds(problem: KernelSum) -> float:
 def evaluate(problem: KernelSum) -> tuple[Floats, Floats]:
     """The sums, and for each query a bound on the error of any of them that the first channel weighs."""
     x, queries, bandwidth = problem.x[:, 0], problem.queries.points[:, 0], float(problem.bandwidth[0])
-    channels = UNWEIGHTED if problem.weights is None else problem.weights
     width, margin = box_width(bandwidth, problem.degree), REACH * bandwidth
+    within = float(queries.min()) - margin, float(queries.max()) + margin
     with work.stage(len(x) / (len(x) + 2 * len(queries))):
-        boxes = collect(x, channels, width, float(queries.min()) - margin, float(queries.max()) + margin)
+        boxes = collect(x, width, problem.weights, problem.response, problem.channels, within)
     with work.stage(0.3):
         targets = occupied(queries, width)
     with work.stage(0.3):
-        polynomials, bounds = expand(boxes, targets, tabulate(width / bandwidth, REACH, problem.degree))
+        tables = tabulate(width / bandwidth, REACH, problem.degree)
+        polynomials, bounds = expand(boxes, targets, tables, problem.degrees)
     bounds += beyond_reach(problem, REACH)
     sums, errors = np.empty((len(queries), problem.channels * problem.terms)), np.empty(len(queries))
     slots = hashed(targets)
@@ -76,10 +75,13 @@ def evaluate(problem: KernelSum) -> tuple[Floats, Floats]:
     return sums.reshape(len(queries), problem.channels, -1), errors
 
 
-def expand(boxes: Boxes, targets: Floats, tables: Tables) -> tuple[Floats, Floats]:
+def expand(
+    boxes: Boxes, targets: Floats, tables: Tables, degrees: tuple[int, ...] = (0,)
+) -> tuple[Floats, Floats]:
     """The sums over each of the boxes `targets` as polynomials (target, channel, k, 12), and their errors."""
     polynomials = np.empty((len(targets), boxes.moments.shape[1], len(tables.coefficients), TERMS))
     bounds = np.empty(len(targets))
+    products = len(targets) * len(tables.errors) * (sum(degrees) + len(degrees))
 
     def piece(start: int, stop: int) -> None:
         part = slice(start, stop)
@@ -89,11 +91,12 @@ def expand(boxes: Boxes, targets: Floats, tables: Tables) -> tuple[Floats, Float
             targets[part],
             tables.coefficients,
             tables.errors,
+            np.array(degrees),
             polynomials[part],
             bounds[part],
         )
 
-    work.in_pieces(len(targets), PRODUCT_SECONDS * polynomials.size / TERMS * len(tables.errors), piece)
+    work.in_pieces(len(targets), PRODUCT_SECONDS * products, piece)
     return polynomials, bounds
 
 
@@ -104,6 +107,7 @@ def _translate(
     targets: Floats,
     tables: Floats,
     errors: Floats,
+    degrees: Integers,
     polynomials: Floats,
     bounds: Floats,
 ) -> None:
@@ -116,14 +120,13 @@ def _translate(
             first += 1
         while last < len(keys) and keys[last] - key <= lags:
             last += 1
-        for place in range(target * depth * monomials, (target + 1) * depth * monomials):
-            store(polynomials, place, zeros())
         for k in range(monomials):
-            for box in range(first, last):
-                table = k * span + int(keys[box] - key) + lags
-                for channel in range(depth):  # Innermost, so that each table is fetched once.
-                    place = (target * depth + channel) * monomials + k
-                    add(polynomials, place, 1.0, times(flat, box * depth + channel, tables, table))
+            for channel in range(depth):
+                total = zeros()
+                for box in range(first, last if k <= degrees[channel] else first):
+                    table = k * span + int(keys[box] - key) + lags
+                    total = plus(total, 1.0, times(flat, box * depth + channel, tables, table))
+                store(polynomials, (target * depth + channel) * monomials + k, total)
         bound = 0.0
         for box in range(first, last):
             bound += moments[box, 0, 0] * errors[int(keys[box] - key) + lags]

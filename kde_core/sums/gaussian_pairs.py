@@ -6,6 +6,7 @@ distances then stand for all n^2, for every bandwidth within an octave.
 """
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -40,9 +41,9 @@ class PairSums:
     3e-12 of its peak at order 0, 1e-9 at order 6 and 2e-8 at order 14, and over many pairs the errors cancel.
     """
 
-    def __init__(self, x: Floats, weights: Floats, smallest: float) -> None:
-        self._rows = x, weights
-        self._boxes = collect(x, weights, width_below(smallest / 2))
+    def __init__(self, x: Floats, weights: Floats | None, smallest: float) -> None:
+        self._collect = partial(collect, x, weights=weights)
+        self._boxes = self._collect(width_below(smallest / 2))
         self._shares: dict[float, Floats] = {}
 
     def __call__(self, bandwidth: float, order: int) -> float:
@@ -53,7 +54,7 @@ class PairSums:
 
     def _boxes_of(self, width: float) -> Boxes:
         if width < self._boxes.width:
-            self._boxes = collect(*self._rows, width)
+            self._boxes = self._collect(width)
         boxes = self._boxes
         while boxes.width < width:
             boxes = boxes.doubled()

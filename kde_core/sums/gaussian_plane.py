@@ -14,7 +14,7 @@ import numpy as np
 from kde_core import work
 from kde_core.arrays import Floats, Integers
 from kde_core.inputs import extent
-from kde_core.sums.boxes import FARTHEST, UNWEIGHTED, add, occupied, times
+from kde_core.sums.boxes import FARTHEST, add, occupied, times
 from kde_core.sums.compiler import compiled, compiled_as_written, inlined, inlined_as_written
 from kde_core.sums.dozens import TERMS, dot, empty_dozens, plus, powers, store, zeros
 from kde_core.sums.gaussian_grid import REACH
@@ -32,7 +32,7 @@ class _Rows(NamedTuple):
     """The rows in strips along the first axis. A crowded cell has its `moments` at `homes[cell]`, else -1."""
 
     cells: Cells
-    weights: Floats  # (channels, places), or UNWEIGHTED
+    weights: Floats  # (channels, places), or (1, 0) for ones
     degrees: Integers  # Of the highest monomial wanted, for each channel.
     homes: Integers
     moments: Floats  # (crowded cells, channels, power on the second axis, power on the first)
@@ -108,16 +108,16 @@ def _box_rows(problem: KernelSum, widths: list[float]) -> _Rows:
     (low, high), margins = extent(problem.queries.points), (REACH * problem.bandwidth).tolist()
     with work.stage(0.1):
         keys = [
-            occupied(problem.x[:, axis].copy(), widths[axis], low[axis] - margin, high[axis] + margin)
+            occupied(problem.x[:, axis].copy(), widths[axis], (low[axis] - margin, high[axis] + margin))
             for axis, margin in enumerate(margins)
         ]
     with work.stage(0.6):
         cells = Cells.of(problem.x, widths, keys, strip_axis=1)
-    weights = UNWEIGHTED if problem.weights is None else problem.weights.take(cells.order, axis=1)
+    weights = np.empty((1, 0)) if problem.unweighted else problem.channel_weights(cells.order)
     crowded = np.flatnonzero(np.diff(cells.edges) >= CROWDED)
     homes = np.full(len(cells.keys), -1)
     homes[crowded] = np.arange(len(crowded))
-    degrees = np.array(problem.degrees or (problem.degree,) * problem.channels)
+    degrees = np.array(problem.degrees)
     rows = _Rows(cells, weights, degrees, homes, empty_dozens(len(crowded), problem.channels, TERMS))
     cost = ROW_SECONDS / 4 * len(cells.order) * problem.channels
     work.in_pieces(len(crowded), cost, lambda start, stop: _add_moments(rows, crowded[start:stop]))

@@ -10,8 +10,8 @@ import math
 import numpy as np
 
 from kde_core import work
-from kde_core.arrays import Floats, Integers
-from kde_core.sums.boxes import NODES, TO_CHEBYSHEV, TO_POWERS, UNWEIGHTED, Boxes, collect, locate, times
+from kde_core.arrays import Floats, Integers, or_empty
+from kde_core.sums.boxes import NODES, TO_CHEBYSHEV, TO_POWERS, Boxes, collect, locate, times
 from kde_core.sums.compiler import compiled_as_written
 from kde_core.sums.dozens import TERMS, dot, load, powers, store
 from kde_core.sums.gaussian_line import REACH, expand
@@ -29,17 +29,16 @@ def left_out_log_sums(x: Floats, scored: Floats | None, bandwidths: Floats) -> F
     `scored` holds ones and zeros; None scores every row.
     """
     totals = np.empty(len(bandwidths))
-    marks = UNWEIGHTED if scored is None else scored[None]
     with work.stage(0.2):
-        boxes = collect(x, UNWEIGHTED, box_width(bandwidths.min()))
+        boxes = collect(x, box_width(bandwidths.min()))
     with work.stage(0.1):
-        marked = boxes if scored is None else collect(x, marks, boxes.width)
+        marked = boxes if scored is None else collect(x, boxes.width, scored)
     for done, index in enumerate(np.argsort(bandwidths)):
         while boxes.width < box_width(bandwidths[index]):
             boxes = boxes.doubled()
             marked = boxes if scored is None else marked.doubled()
         with work.stage(1 / (len(bandwidths) - done)):
-            totals[index] = _total(x, marks[0], boxes, marked, float(bandwidths[index]))
+            totals[index] = _total(x, or_empty(scored), boxes, marked, float(bandwidths[index]))
     return totals
 
 

@@ -67,5 +67,5 @@ def is_plain_gaussian(problem: KernelSum, dims: int) -> bool:
 def beyond_reach(problem: KernelSum, reach: float) -> float:
     """The most that rows over `reach` bandwidths from a query add to a sum. No weight is above 1."""
     # The plane's reach is shorter, so there the weights are worth a pass.
-    total = len(problem.x) if problem.weights is None or problem.dims == 1 else problem.weights[0].sum()
+    total = len(problem.x) if problem.weights is None or problem.dims == 1 else problem.weights.sum()
     return float(total) * reach**problem.degree * math.exp(-(reach**2) / 2)

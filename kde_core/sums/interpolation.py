@@ -42,7 +42,7 @@ def seconds(problem: KernelSum) -> float:
 
 
 def evaluate(problem: KernelSum) -> tuple[Floats, Floats]:
-    if problem.weights is not None and not problem.weights[0].any():
+    if problem.weights is not None and not problem.weights.any():
         return np.zeros((len(problem.queries), problem.channels, 1)), np.zeros(len(problem.queries))
     rows = direct.Rows.of(problem, ordered=True)
 

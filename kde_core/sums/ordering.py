@@ -57,10 +57,10 @@ def run_starts(values: Floats) -> Integers:
 def sorted_rows(problem: KernelSum) -> tuple[Floats, Floats]:
     """The ascending x of a one-dimensional problem, and its channels in the same order."""
     x = problem.x[:, 0]
-    if problem.weights is None:
+    if problem.unweighted:
         return np.sort(x), np.ones((1, len(x)))
     order = ascending(x)
-    return x[order], problem.weights if isinstance(order, slice) else problem.weights.take(order, axis=1)
+    return x[order], problem.channel_weights(order)
 
 
 def just_above(values: Floats) -> Floats:

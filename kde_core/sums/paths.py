@@ -90,7 +90,7 @@ def scaled_sums(
     first, error = values[:, 0, 0], np.asarray(error)[:, 0] if np.ndim(error) == 2 else error
     if problem.leave_out:
         error = error + np.finfo(float).eps * first
-        values[:, :, 0] -= 1.0 if problem.weights is None else problem.weights.T
+        values[:, :, 0] -= problem.channel_weights().T
     np.maximum(first, 0.0, out=first)
     highest = max(floor, float((first - error).max()))
     doubtful = np.flatnonzero((error > TOLERANCE * highest) | (error / tolerance > first))

@@ -1,12 +1,13 @@
 """What every path is asked, and what it answers."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, pairwise
 from typing import Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kde_core.arrays import Floats, Integers
 from kde_core.kernels import Kernel, Shape
@@ -42,7 +43,7 @@ class Queries:
 
 @dataclass(frozen=True)
 class KernelSum:
-    """For each query q, channel c and monomial p, the sum over rows i of weights[c, i] k(u) u^p.
+    """For each query q, channel c and monomial p, the sum over rows i of weights[i] response[i]^c k(u) u^p.
 
     Here k is the kernel's profile, with k(0) = 1, and u = (x_i - q) / (bandwidth row_scales[i]
     query_scales[q]). All arrays are contiguous float64.
@@ -53,14 +54,14 @@ class KernelSum:
     kernel: Kernel
     bandwidth: Floats  # (d,)
     shape: Shape = "radial"
-    weights: Floats | None = None  # (channels, n), or None for ones. Channel 0 lies in [0, 1].
-    degree: int = 0  # Of the highest monomial.
+    weights: Floats | None = None  # (n,), in [0, 1], or None for ones.
+    response: Floats | None = None  # (n,), if there are several channels.
+    degrees: tuple[int, ...] = (0,)  # Each channel's highest monomial, falling. Higher sums mean nothing.
     row_scales: Floats | None = None  # (n,), positive
     query_scales: Floats | None = None  # (m,), positive
     leave_out: bool = False  # The queries are the rows, and none counts towards its own sum.
     extent: tuple[Floats, Floats] | None = None  # The ends of x on each axis, if they are known already.
     origins: Floats | None = None  # (m, d): where the monomials are 0, if not at the queries.
-    degrees: tuple[int, ...] | None = None  # For each channel, if less will do. Higher sums mean nothing.
 
     @property
     def dims(self) -> int:
@@ -68,7 +69,11 @@ class KernelSum:
 
     @property
     def channels(self) -> int:
-        return 1 if self.weights is None else len(self.weights)
+        return len(self.degrees)
+
+    @property
+    def degree(self) -> int:
+        return self.degrees[0]
 
     @property
     def terms(self) -> int:
@@ -77,14 +82,22 @@ class KernelSum:
     @property
     def wanted(self) -> Integers:
         """For each channel, how many of the monomials are asked for."""
-        degrees = self.degrees or (self.degree,) * self.channels
-        return np.array([math.comb(self.dims + degree, degree) for degree in degrees])
+        return np.array([math.comb(self.dims + degree, degree) for degree in self.degrees])
 
-    def only(self, chosen: Integers) -> "KernelSum":
-        """The same sums at some of the queries, with no row left out."""
-        scales = None if self.query_scales is None else self.query_scales[chosen]
-        queries = Queries(self.queries.points[chosen])
-        return replace(self, queries=queries, query_scales=scales, leave_out=False)
+    @property
+    def unweighted(self) -> bool:
+        """Whether there is one channel, in which every row counts once."""
+        return self.weights is None and self.channels == 1
+
+    def channel_weights(self, rows: NDArray[np.integer] | slice = slice(None)) -> Floats:
+        """What some rows weigh in each channel, as shape (channels, rows)."""
+        table = np.empty((self.channels, len(self.x[rows] if isinstance(rows, slice) else rows)))
+        table[0] = 1.0 if self.weights is None else self.weights[rows]
+        if self.response is not None:
+            response = self.response[rows]
+            for lower, higher in pairwise(table):
+                np.multiply(lower, response, out=higher)
+        return table
 
 
 @cache

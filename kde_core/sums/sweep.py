@@ -52,7 +52,7 @@ def left_out_totals(
     problem's bandwidth.
     """
     x, (n, dims) = problem.x, problem.x.shape
-    weights = np.ones(n) if problem.weights is None else problem.weights[0]
+    weights = problem.channel_weights()[0]
     rates = (multiples.min() / multiples) ** problem.kernel.power
     tables, bandwidth = _tabulate(rates), problem.bandwidth * multiples.min()
     profile, columns = Profile.of(problem.kernel, problem.shape), Tiles.of(x, _TILE, None).columns

@@ -80,6 +80,18 @@ def sums(x, at, bandwidth, kernel="gaussian", shape="radial", weights=None, degr
     return np.stack([(k * u[..., axes].prod(axis=-1)) @ weights.T for axes in terms], axis=-1)
 
 
+def sums_of(problem, kernel="gaussian", some=slice(None)):
+    """The same for a `KernelSum`, at some of its queries."""
+    weights = np.ones(len(problem.x)) if problem.weights is None else problem.weights
+    channels = [weights, *(weights * problem.response**power for power in range(1, problem.channels))]
+    scales = {
+        "row_scales": problem.row_scales,
+        "query_scales": None if problem.query_scales is None else problem.query_scales[some],
+    }
+    at = problem.queries.points[some]
+    return sums(problem.x, at, problem.bandwidth, kernel, problem.shape, channels, problem.degree, **scales)
+
+
 def log_density(x, at, bandwidth, kernel="gaussian", shape="radial", weights=None, row_scales=None):
     dims = rows(x).shape[1]
     weights = np.ones(len(x)) if weights is None else np.asarray(weights, dtype=float)

@@ -8,7 +8,7 @@ from numpy.polynomial.hermite_e import hermeval
 
 from kde_core.kernels import KERNELS
 from kde_core.sums import gaussian_grid, gaussian_line, gaussian_plane
-from kde_core.sums.boxes import UNWEIGHTED, collect
+from kde_core.sums.boxes import collect
 from kde_core.sums.gaussian_pairs import PairSums
 from kde_core.sums.problem import KernelSum, Queries
 from tests.kde_core import formulas
@@ -22,9 +22,7 @@ kinds = pytest.mark.parametrize("kind", formulas.HARD_DATA)
 def check(path, problem, accuracy):
     """Every sum is within its own bound, and the bounds are as small as promised."""
     sums, errors = path.evaluate(problem)
-    exact = formulas.sums(
-        problem.x, problem.queries.points, problem.bandwidth, weights=problem.weights, degree=problem.degree
-    )
+    exact = formulas.sums_of(problem)
     errors = errors.reshape(len(errors), -1)
     assert (np.abs(sums - exact).max(axis=1) <= errors + 1e-13 * exact[:, 0, :1]).all()
     assert errors.max() <= accuracy * exact.max()
@@ -39,10 +37,17 @@ def test_sums_at_points(path, dims, kind, unit, h, seed, degree, weighted):
     x = formulas.hard_data(kind, 1200, dims, seed)
     crowd = x[5] + h * np.random.default_rng(seed).random((30, dims))
     queries = Queries(shift + scale * np.r_[formulas.hard_queries(x, 45, seed), crowd])
-    weights = formulas.hard_weights(len(x), seed) * np.array([np.ones(len(x)), np.sin(x[:, 0])])
+    weights = formulas.hard_weights(len(x), seed) if weighted else None
     bandwidth = scale * h * np.array([1.0, 1.7])[:dims]
     problem = KernelSum(
-        shift + scale * x, queries, GAUSSIAN, bandwidth, weights=weights if weighted else None, degree=degree
+        shift + scale * x,
+        queries,
+        GAUSSIAN,
+        bandwidth,
+        "radial",
+        weights,
+        np.sin(x[:, 0]),
+        (degree,) * (1 + seed % 3),
     )
     check(path, problem, accuracy=2e-9 if weighted else 2e-10)
 
@@ -55,7 +60,7 @@ def test_sums_on_a_grid(kind, unit, h, seed, weighted):
     x = formulas.hard_data(kind, 1200, 2, seed)
     x[1:40] = 0.0
     axes = shift + scale * np.linspace(-3, 3, 13), shift + scale * np.linspace(-1, 2, 10)
-    weights = np.linspace(0.1, 1, len(x))[None] if weighted else None
+    weights = np.linspace(0.1, 1, len(x)) if weighted else None
     bandwidth = scale * h * np.array([1.0, 0.6])
     check(
         gaussian_grid, KernelSum(shift + scale * x, Queries(axes), GAUSSIAN, bandwidth, weights=weights), 5e-9
@@ -84,12 +89,12 @@ def test_no_row_within_reach(path, dims):
 
 def test_an_outlier_costs_one_box():
     x = np.random.default_rng(0).random(1000)
-    assert len(collect(np.r_[x, 1e250], UNWEIGHTED, 1 / 8).keys) == 9
+    assert len(collect(np.r_[x, 1e250], 1 / 8).keys) == 9
 
 
 def test_doubled_boxes_equal_wide_ones():
     x = formulas.hard_data("outliers", 2000)[:, 0]
-    doubled, wide = collect(x, UNWEIGHTED, 1 / 8).doubled(), collect(x, UNWEIGHTED, 1 / 4)
+    doubled, wide = collect(x, 1 / 8).doubled(), collect(x, 1 / 4)
     np.testing.assert_array_equal(doubled.keys, wide.keys)
     np.testing.assert_allclose(doubled.moments, wide.moments, atol=1e-12)
 
@@ -98,7 +103,7 @@ def test_doubled_boxes_equal_wide_ones():
 @pytest.mark.parametrize(("order", "tolerance"), [(0, 1e-11), (4, 1e-9), (6, 1e-8), (14, 1e-6)])
 def test_pair_sums(kind, order, tolerance):
     x, weights = formulas.hard_data(kind, 300)[:, 0], np.linspace(0.1, 1, 300)
-    pairs = PairSums(x, weights[None], smallest=0.05)
+    pairs = PairSums(x, weights, smallest=0.05)
     for h in (0.4, 0.125, 0.01):
         u = np.clip((x - x[:, None]) / h, -50, 50)
         exact = weights @ (hermeval(u, [0] * order + [1]) * np.exp(-u * u / 2)) @ weights

@@ -51,7 +51,7 @@ def test_fast_path_keeps_its_bound(path, kernel, dims, layouts, kind, units, wei
         queries = Queries((shift + scale * np.linspace(-4, 6, 2000 if dims == 1 else 50),) * dims)
     else:
         queries = Queries(shift + scale * formulas.hard_queries(unit, 3000, seed))
-    weights = formulas.hard_weights(rows, seed)[None] if weighted else None
+    weights = formulas.hard_weights(rows, seed) if weighted else None
     problem = KernelSum(x, queries, KERNELS[kernel], h, shape, weights)
     assume(path.seconds(problem) < math.inf)
     values, errors = path.evaluate(problem)
@@ -70,7 +70,7 @@ def test_interpolation_with_scaled_rows(kernel, dims, kind, units, weighted, sha
     (shift, scale), rows = units, 5000
     unit = formulas.hard_data(kind, rows, dims, seed)
     x, h, scales = shift + scale * unit, np.full(dims, 1.1 * scale), 0.8 + np.abs(unit[:, 0]).clip(max=30)
-    weights = formulas.hard_weights(rows, seed)[None] if weighted else None
+    weights = formulas.hard_weights(rows, seed) if weighted else None
     problem = KernelSum(x, Queries(x), KERNELS[kernel], h, shape, weights, row_scales=scales)
     values, errors = interpolation.evaluate(problem)
     exact = formulas.sums(x, x[::80], h, kernel, shape, weights, row_scales=scales)[:, 0, 0]
@@ -87,14 +87,14 @@ def test_direct_sum_with_channels_and_monomials(
     unit = formulas.hard_data(kind, rows, dims, seed)
     x, at = shift + scale * unit, shift + scale * formulas.hard_queries(unit, count, seed)
     h, rng = scale * np.linspace(0.33, 0.71, dims) * dims, np.random.default_rng(seed)
-    weights = formulas.hard_weights(rows, seed) if weighted else np.ones(rows)
-    channels, degree = np.array([weights, weights * rng.normal(size=rows)]), 2 if dims < 3 else 1
+    weights = formulas.hard_weights(rows, seed) if weighted else None
+    response, degrees = rng.normal(size=rows), (2, 2) if dims < 3 else (1, 1)
     scales = [{}, {"row_scales": rng.uniform(0.5, 3, rows)}, {"query_scales": rng.uniform(0.5, 3, count)}][
         scaled
     ]
-    problem = KernelSum(x, Queries(at), KERNELS[kernel], h, shape, channels, degree, **scales)
+    problem = KernelSum(x, Queries(at), KERNELS[kernel], h, shape, weights, response, degrees, **scales)
     values, log_scales = direct.evaluate(problem, 1e-10)
-    exact = formulas.sums(x, at, h, kernel, shape, channels, degree, **scales)
+    exact = formulas.sums_of(problem, kernel)
     found = values * np.exp(log_scales)[:, None, None]
     assert (np.abs(found - exact) <= 1e-9 * exact[:, :1, :1] + 1e-13 * exact[:, 0, 0].max() + 1e-290).all()
 
@@ -107,7 +107,7 @@ def test_leaving_one_out(kernel, dims, kind, units, weighted, shape, seed):
     (shift, scale), rows = units, 6000 if dims < 3 else 1500
     x, h = shift + scale * formulas.hard_data(kind, rows, dims, seed), np.full(dims, 0.237 * scale)
     weights = formulas.hard_weights(rows, seed) if weighted else np.ones(rows)
-    problem = KernelSum(x, Queries(x), KERNELS[kernel], h, shape, weights[None], leave_out=True)
+    problem = KernelSum(x, Queries(x), KERNELS[kernel], h, shape, weights, leave_out=True)
     some = np.r_[np.argsort(x[:, 0])[[0, 1, -2, -1]], 0:rows:200]
     exact = [
         formulas.log_density(
@@ -122,5 +122,5 @@ def test_leaving_one_out(kernel, dims, kind, units, weighted, shape, seed):
 
 def test_rows_of_no_weight_are_absent():
     x = np.array([[0.0], [100.0]])
-    problem = KernelSum(x, Queries(x), KERNELS["gaussian"], np.ones(1), weights=np.array([[0.0, 2.0]]))
+    problem = KernelSum(x, Queries(x), KERNELS["gaussian"], np.ones(1), weights=np.array([0.0, 2.0]))
     assert paths.log_sums(problem) == pytest.approx(np.log(2) - [5000, 0], abs=1e-9)

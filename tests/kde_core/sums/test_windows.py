@@ -15,17 +15,7 @@ from tests.kde_core.formulas import seeded
 
 def assert_within_bounds(path, problem, kernel, checked=slice(None)):
     sums, errors = (values[checked] for values in path.evaluate(problem))
-    scales = None if problem.query_scales is None else problem.query_scales[checked]
-    at = problem.queries.points[checked]
-    plain = formulas.sums(
-        problem.x,
-        at,
-        problem.bandwidth,
-        kernel,
-        weights=problem.weights,
-        degree=problem.degree,
-        query_scales=scales,
-    )
+    plain = formulas.sums_of(problem, kernel, checked)
     highest = plain[:, 0, 0].max()
     assert errors.max() <= 1e-9 * highest
     # The plain sum has roundings of its own, most of all at a window's edge.
@@ -58,8 +48,9 @@ def test_sums_lie_within_their_error_bounds(
         Queries(shift + scale * at),
         KERNELS[kernel],
         np.array([scale * width]),
-        weights=np.array([weights, weights * rng.uniform(-1, 1, len(x))]) if weighted else None,
-        degree=degree,
+        weights=weights if weighted else None,
+        response=rng.uniform(-1, 1, len(x)),
+        degrees=(degree,) * (1 + seed % 2),
         query_scales=1 + np.abs(np.sin(at[:, 0])) if varying and path is windows else None,
     )
     assert_within_bounds(path, problem, kernel, slice(None, None, queries // 30))

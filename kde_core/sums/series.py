@@ -1,21 +1,9 @@
-"""Loops over the rows of a regression: the channels to sum, and interpolated fits."""
-
-import numpy as np
+"""Chebyshev series over runs of ascending values."""
 
 from kde_core.arrays import Floats, Integers
-from kde_core.sums.compiler import compiled, compiled_as_written
+from kde_core.sums.compiler import compiled
 
 NODES = 12  # Of a Chebyshev series. As a constant, it lets the loop over the rows vectorise.
-
-
-@compiled_as_written
-def fill_channels(
-    y: Floats, weights: Floats, centre: float, scale: float, start: int, stop: int, out: Floats
-) -> None:
-    """Write w, w z and w z^2, for z = (y - centre) / scale. Empty `weights` stand for ones."""
-    for row in range(np.uint64(start), np.uint64(stop)):
-        weight, z = weights[row] if len(weights) else 1.0, (y[row] - centre) / scale
-        out[0, row], out[1, row], out[2, row] = weight, weight * z, weight * z * z
 
 
 @compiled

@@ -15,9 +15,9 @@ from typing import Any, TypeVar, get_args
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kde_core import work
 from kde_core.arrays import Flags, Floats
 from kde_core.problems import InputError
+from kde_core.sums.ends import extent
 
 T = TypeVar("T")
 Numbers = NDArray[Any]  # Of any real type, and not yet read.
@@ -171,20 +171,6 @@ def read_values(field: str, values: Numbers) -> Floats:
     array = _plain(values)
     _finite_extent(field, array)
     return array
-
-
-def extent(x: Floats) -> tuple[Floats, Floats]:
-    """The least and the greatest value on each axis of x, of shape (n, d)."""
-    rows, dims = x.shape
-    fold = 512
-    if dims == 1 or rows < 4 * fold:
-        return x.min(axis=0), x.max(axis=0)
-    # NumPy reduces wide arrays many times faster than narrow ones.
-    wide = x[: rows - rows % fold].reshape(-1, fold * dims)
-    with work.stage(0):
-        found = work.in_pieces(len(wide), 5e-10 * x.size, lambda a, b: [wide[a:b].min(0), wide[a:b].max(0)])
-    ends = np.concatenate([np.ravel(found), x[-fold:].ravel()]).reshape(-1, dims)
-    return ends.min(axis=0), ends.max(axis=0)
 
 
 def _finite_extent(field: str, array: Floats) -> tuple[Floats, Floats]:

@@ -23,11 +23,12 @@ def warm_up(report: Callable[[float], None] = lambda share: None, *, backwards: 
         partial(_every_fast_path, "epanechnikov"),
         partial(_every_fast_path, "exponential"),
         partial(classify, line, line > 0),
-        partial(select_bandwidth, line),
+        partial(select_bandwidth, line.round(2)),
         partial(select_bandwidth, line, method="loo"),
         partial(select_bandwidth, line.reshape(-1, 3), method="loo"),
         partial(regress, line, line, span=0.005, at=[0.5]),
         partial(regress, np.linspace(0, 1, 2000), np.zeros(2000), bandwidth=1, at="data"),
+        partial(estimate_density, np.linspace(0, 1, 3000), bandwidth=1, at=line + 100),
         partial(histogram, line, width=1),
     ]
     for done, call in enumerate(reversed(calls) if backwards else calls, start=1):

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from kde_core.arrays import Flags, Floats
+from kde_core.arrays import Flags, Floats, or_empty
 from kde_core.sums.gaps import nearest_gaps, spread_ties
 from kde_core.sums.ordering import ascending
 
@@ -96,15 +96,16 @@ class Column:
         values = self.values[first : first + len(inside)]
         return float(values[0] + np.sum(inside * (values - values[0])))
 
-    @cached_property
     def gaps(self) -> Floats:
         """Each row's distance to the nearest distinct value."""
         return nearest_gaps(self.values, np.empty(len(self.values)))
 
     def untied(self) -> tuple[Floats, Floats | None]:
         """The values, with equal ones spread evenly over their gap, and the weights that go with them."""
-        weights = np.empty(0) if self.weights is None else self.weights.copy()
-        values = spread_ties(self.values, self.gaps, weights, np.empty(len(self.values)))
+        if (self.values[1:] != self.values[:-1]).all():
+            return self.values, self.weights
+        weights = or_empty(self.weights).copy()
+        values = spread_ties(self.values, weights, np.empty(len(self.values)))
         return values, None if self.weights is None else weights
 
     @cached_property

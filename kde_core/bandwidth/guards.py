@@ -62,7 +62,7 @@ def without_pile_ups(column: Column, name: str) -> tuple[Column, tuple[Notice, .
 
 def resolution(column: Column) -> float:
     """The median over the rows of the gap to the nearest distinct value."""
-    return median(column.gaps.copy())
+    return median(column.gaps())
 
 
 def resolution_warning(step: float, name: str) -> Notice:

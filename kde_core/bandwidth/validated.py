@@ -127,7 +127,7 @@ def _isolated(x: Floats, columns: list[Column], units: Floats) -> Flags:
     In many dimensions most rows are, so it must also be beyond twice the median such distance.
     """
     if len(columns) == 1:
-        return columns[0].gaps > guards.ISOLATION * float(units[0])
+        return columns[0].gaps() > guards.ISOLATION * float(units[0])
     sites = Sites.of(x)
     gaps = kth_distance(sites.points, sites.points, 2, units)[sites.of_row]
     return gaps > guards.ISOLATION * max(math.sqrt(len(columns)), median(gaps.copy()))

@@ -6,10 +6,11 @@ from kde_core import work
 from kde_core.arrays import Floats, Integers
 from kde_core.bandwidth import Method, choose_bandwidth
 from kde_core.classification.labels import Classes
-from kde_core.inputs import Sample, extent
+from kde_core.inputs import Sample
 from kde_core.kernels import Kernel
 from kde_core.problems import Notice
 from kde_core.sums import paths
+from kde_core.sums.ends import extent
 from kde_core.sums.problem import KernelSum, Queries
 
 

@@ -9,9 +9,10 @@ import numpy as np
 from kde_core import work
 from kde_core.arrays import Floats
 from kde_core.density.bounds import images, within
-from kde_core.inputs import Sample, extent
+from kde_core.inputs import Sample
 from kde_core.kernels import Kernel, Shape
 from kde_core.sums import paths
+from kde_core.sums.ends import extent
 from kde_core.sums.problem import KernelSum, Queries
 
 NEGLIGIBLE = 1e-11  # A share of a sum too small to matter.

@@ -79,7 +79,8 @@ def _choose(rows: Rows, counts: Integers) -> tuple[int, Choice]:
             with work.stage(1 / (len(counts) - index)):
                 totals[index] = errors(slice(None), line.held_out(k)).sum()
     else:
-        sites, sums = _merged(rows.x, channels)
+        sites = Sites.of(rows.x)
+        sums = sites.total(channels)
 
         def reduce(found: neighbours.Neighbours) -> Floats:
             near, own = sums.take(found.sites, axis=1), found.queries
@@ -103,7 +104,8 @@ def _moments(rows: Rows, points: Floats, k: int) -> tuple[Floats, Floats, Floats
         order = ascending(points[:, 0])
         sums = restored(LineTotals.of(rows.x[:, 0], channels).nearest(points[order, 0], k).T, order)
     else:
-        sites, totals = _merged(rows.x, channels)
+        sites = Sites.of(rows.x)
+        totals = sites.total(channels)
         sums = neighbours.search(
             sites,
             points,
@@ -113,8 +115,3 @@ def _moments(rows: Rows, points: Floats, k: int) -> tuple[Floats, Floats, Floats
     total, first, second, squares = sums.T
     mean = first / total
     return mean, second / total - mean**2, total**2 / np.maximum(squares, np.finfo(float).tiny)
-
-
-def _merged(x: Floats, channels: Floats) -> tuple[Sites, Floats]:
-    sites = Sites.of(x)
-    return sites, np.array([sites.total(channel) for channel in channels])

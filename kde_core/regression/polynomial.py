@@ -8,7 +8,6 @@ import numpy as np
 from kde_core import work
 from kde_core.arrays import Floats
 from kde_core.bandwidth.search import THRIFTY
-from kde_core.inputs import extent
 from kde_core.kernels import Kernel
 from kde_core.problems import Notice
 from kde_core.regression import bands, robust, selection
@@ -17,6 +16,7 @@ from kde_core.regression.request import Estimate, Request
 from kde_core.regression.rows import Rows
 from kde_core.regression.smoother import Fit, Smoother
 from kde_core.sums import neighbours, paths
+from kde_core.sums.ends import extent
 from kde_core.sums.ordering import restored
 from kde_core.sums.problem import Queries
 

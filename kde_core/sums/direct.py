@@ -2,12 +2,13 @@
 
 Each query keeps its sums relative to exp(-shift), where the shift follows its nearest row, so nothing
 underflows. It passes over a box of rows only if all the weight there is, put at the box's nearest corner,
-would be lost beside what it has summed already. So the error is relative to each query's own sum.
+would be lost beside what it has summed already, and takes a box's stand-in only if its error would be. So
+the error is relative to each query's own sum.
 """
 
 import math
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -27,11 +28,14 @@ from kde_core.sums.profiles import (
     window,
 )
 from kde_core.sums.sites import Sites
+from kde_core.sums.stand_ins import StandIns, will_do
 from kde_core.sums.tiles import STACK, Tiles, Tree, node
 
 _BLOCK = 16  # Nearby queries walk the tree together, and share each tile while it is in the cache.
 _FEW_QUERIES = 64  # These are summed sooner than the rows are sorted.
 _FEW_ROWS = 256  # These are summed sooner than they or the queries are sorted.
+_MANY_QUERIES = 256  # These repay the making of stand-ins.
+_LEAST_LEEWAY = 1e-15  # The share of a sum that any stand-in may be off by, since the rows round too.
 _HEADROOM = 30.0  # A row may come this much nearer, in -log k, before the sums are rescaled.
 _NEAR_ROWS = 512  # A query sums about this many rows in the tiles around it, however narrow its kernel.
 _OVERHANG = 1.3  # Tiles that touch a kernel's reach go this much farther.
@@ -48,6 +52,8 @@ class _Terms(NamedTuple):
     parents: Integers
     axes: Integers
     wanted: Integers  # How many monomials, for each channel.
+    stand_ins: StandIns
+    leeway: float  # The share of a query's sums that a stand-in may be off by.
 
 
 class _Room(NamedTuple):
@@ -68,7 +74,7 @@ class Rows:
     tiles: Tiles
     terms: _Terms
     site_weights: Floats  # (channels, sites)
-    site_of_row: Integers  # -1 for a row of weight 0
+    site_of_row: Integers  # If rows are left out. -1 for a row of weight 0.
 
     @classmethod
     def of(cls, problem: KernelSum, *, ordered: bool) -> "Rows":
@@ -77,26 +83,44 @@ class Rows:
         if problem.row_scales is not None:
             points, units = np.column_stack([points, problem.row_scales]), np.append(units, np.inf)
         weights = problem.channel_weights()
-        present, site_of_row = weights[0] > 0, np.full(len(points), -1)
-        if not present.all():
+        if not (present := weights[0] > 0).all():
             points, weights = points[present], weights[:, present]
-        if ordered:
-            sites = Sites.of(points)
-            points, weights = sites.points, np.array([sites.total(channel) for channel in weights])
+        sites = Sites.of(points) if ordered else Sites(points, np.arange(len(points)))
+        points, weights = sites.points, sites.total(weights)
+        site_of_row = np.full(len(present) if problem.leave_out else 0, -1)
+        if problem.leave_out:
             site_of_row[present] = sites.of_row
-        else:
-            site_of_row[present] = np.arange(len(points))
         size = 128 if problem.dims <= 2 else 256  # Small tiles prune better, where there is much to prune.
         tiles = Tiles.of(points, size, units if ordered else None)
         tiled = empty_aligned((len(tiles.order), len(weights), size), np.float64)
-        tiled[:] = weights.take(tiles.order, axis=1).swapaxes(0, 1)
+        with work.stage(0):
+            work.in_pieces(len(tiled), 5e-9 * tiled.size, partial(_gather, weights, tiles.order, tiled))
         tiled[-1, :, (tiles.count - 1) % size + 1 :] = 0.0
         powers = monomials(problem.dims, problem.degree)
         parents = np.array([powers.index(axes[:-1]) for axes in powers])
         axes = np.array([axes[-1] if axes else 0 for axes in powers])
         profile = Profile.of(problem.kernel, problem.shape)
-        terms = _Terms(profile, problem.bandwidth, tiles.columns, tiled, parents, axes, problem.wanted)
+        terms = _Terms(
+            profile,
+            problem.bandwidth,
+            tiles.columns,
+            tiled,
+            parents,
+            axes,
+            problem.wanted,
+            StandIns.none(),
+            0.0,
+        )
         return cls(problem, tiles, terms, weights, site_of_row)
+
+    def with_stand_ins(self, tolerance: float) -> "Rows":
+        """The same rows, quicker to sum under the whole tree where that is possible."""
+        problem, terms = self.problem, self.terms
+        if problem.dims > 2 or not problem.kernel.gaussian or problem.row_scales is not None:
+            return self
+        stand_ins = StandIns.of(self.tiles, terms.weights, problem.degree)
+        leeway = max(tolerance / 1000, _LEAST_LEEWAY)
+        return replace(self, terms=terms._replace(stand_ins=stand_ins, leeway=leeway))
 
     @cached_property
     def tile_weights(self) -> Floats:
@@ -125,6 +149,10 @@ class Rows:
         origins = queries if origins is None else origins
         _sum(self.terms, tree, queries, origins, scales, skipped, log_slack, room, out)
         return out
+
+
+def _gather(weights: Floats, order: Integers, tiled: Floats, start: int, stop: int) -> None:
+    tiled[start:stop] = weights.take(order[start:stop], axis=1).swapaxes(0, 1)
 
 
 def pair_seconds(dims: int, sums_each: int) -> float:
@@ -169,6 +197,8 @@ def evaluate(problem: KernelSum, tolerance: float, chosen: Integers | None = Non
     if problem.weights is not None and not problem.weights.any():
         return np.zeros(shape), np.zeros(len(points))
     rows = Rows.of(problem, ordered=len(points) > _FEW_QUERIES and len(problem.x) > _FEW_ROWS)
+    if len(points) > _MANY_QUERIES and len(problem.x) > 4 * _NEAR_ROWS:
+        rows = rows.with_stand_ins(tolerance)
     origins = points if problem.origins is None else problem.origins[picked]
     scales = np.ones(len(points)) if problem.query_scales is None else problem.query_scales[picked]
     own = rows.site_of_row[picked] if problem.leave_out else np.full(len(points), -1)
@@ -240,22 +270,57 @@ def _sum(
         while depth:
             depth -= 1
             first, last, alone = waiting[depth, 0], waiting[depth, 1], waiting[depth, 2]
+            these = slice(start, start + size)
+            coarse = alone < 0 and _stands_in(
+                terms, tree, first, last, room, origins[these], skipped[these], out[these]
+            )
+            tile = terms.stand_ins.tiles[node(first, last)] if coarse else tree.tiles[first]
+            columns = (terms.stand_ins.columns if coarse else terms.columns)[tile]
+            weights = (terms.stand_ins.weights if coarse else terms.weights)[tile]
             for j in range(max(alone, 0), size if alone < 0 else alone + 1):
                 query = block[j]
                 nearest = remoteness(profile, tree.low, tree.high, node(first, last), query)
                 if nearest > horizon[j]:
                     continue
-                if last - first > 1:
+                if last - first > 1 and not coarse:
                     depth = _descend(profile, tree, query, waiting, depth)
                     break
                 if first != home[j]:
-                    tile, sums = tree.tiles[first], out[start + j]
-                    _add_tile(
-                        terms, tile, query, origins[start + j], skipped[start + j], nearest, sums, spare
+                    sums, skip = (
+                        out[start + j],
+                        -1 if coarse else skipped[start + j] - tile * columns.shape[1],
                     )
+                    _add_tile(terms, columns, weights, query, origins[start + j], skip, nearest, sums, spare)
                     home[j] = home[j] if alone < 0 else first
                     if not profile.compact and sums[1] > 0:
                         horizon[j] = sums[0] + log_slack - rough_log(sums[1])
+
+
+@inlined
+def _stands_in(
+    terms: _Terms,
+    tree: Tree,
+    first: int,
+    last: int,
+    room: _Room,
+    origins: Floats,
+    skipped: Integers,
+    out: Floats,
+) -> bool:
+    """Whether the stand-in of a range of tiles will do for every query of a block that needs its rows."""
+    box, stand_ins = node(first, last), terms.stand_ins
+    if not len(stand_ins.tiles) or stand_ins.tiles[box] < 0:
+        return False
+    for j in range(len(out)):
+        nearest = remoteness(terms.profile, tree.low, tree.high, box, room.block[j])
+        if nearest > room.horizon[j]:
+            continue
+        if first <= room.home[j] < last or first <= skipped[j] // terms.columns.shape[2] < last:
+            return False
+        height = math.exp(out[j, 0] - nearest) / terms.leeway
+        if not will_do(stand_ins, tree, box, room.block[j], origins[j], height, out[j, 1:]):
+            return False
+    return True
 
 
 @inlined
@@ -276,44 +341,45 @@ def _descend(profile: Profile, tree: Tree, query: Floats, waiting: Integers, dep
 @inlined
 def _add_tile(
     terms: _Terms,
-    tile: int,
+    columns: Floats,
+    weights: Floats,
     query: Floats,
     origin: Floats,
-    skipped: int,
+    skip: int,
     nearest: float,
     sums: Floats,
     spare: Floats,
 ) -> None:
-    """Add a tile's rows, but for the place `skipped`, to one query's shift and sums."""
-    columns, weights, products = terms.columns, terms.weights, spare[1 + len(origin) :]
-    k, skip, done = products[0], skipped - tile * columns.shape[2], 0
+    """Add a tile's rows, but for the place `skip`, to one query's shift and sums."""
+    products, done = spare[1 + len(origin) :], 0
+    k = products[0]
     if terms.profile.compact:
-        window(terms.profile, columns, tile, query, k, spare)
+        window(terms.profile, columns, query, k, spare)
         if 0 <= skip < len(k):
             k[skip] = 0.0
     else:
-        exponents(terms.profile, columns, tile, query, k)
+        exponents(terms.profile, columns, query, k)
         if 0 <= skip < len(k):
             k[skip] = np.inf
         if nearest < sums[0] - _HEADROOM:
-            _follow_nearest(k, weights[tile, 0], sums)
-        sums[1] += exponentiate(k, sums[0], weights[tile, 0])
+            _follow_nearest(k, weights[0], sums)
+        sums[1] += exponentiate(k, sums[0], weights[0])
         done = 1
     for axis in range(len(origin) if len(products) > 1 else 0):
         centre, width = origin[axis], query[WIDTH, axis]
         for row in range(len(k)):
-            scale = columns[tile, len(origin), row] if columns.shape[1] > len(origin) else 1.0
-            u = (columns[tile, axis, row] - centre) / (width * scale)
+            scale = columns[len(origin), row] if len(columns) > len(origin) else 1.0
+            u = (columns[axis, row] - centre) / (width * scale)
             spare[axis, row] = u if k[row] > 0 else 0.0
     for term in range(1, len(products)):
         parent, axis = terms.parents[term], terms.axes[term]
         for row in range(len(k)):
             products[term, row] = products[parent, row] * spare[axis, row]
-    for channel in range(weights.shape[1]):
+    for channel in range(len(weights)):
         for term in range(done if channel == 0 else 0, terms.wanted[channel]):
             total = 0.0
             for row in range(len(k)):
-                total += weights[tile, channel, row] * products[term, row]
+                total += weights[channel, row] * products[term, row]
             sums[1 + channel * len(products) + term] += total
 
 
@@ -322,7 +388,7 @@ def _follow_nearest(exponents: Floats, weights: Floats, sums: Floats) -> None:
     """Lower the shift to the least of these exponents. The copies that fill the last tile are struck out."""
     least = sums[0]
     for row in range(len(exponents)):
-        exponents[row] = exponents[row] if weights[row] > 0 else np.inf
+        exponents[row] = exponents[row] if weights[row] != 0 else np.inf
         least = min(least, exponents[row])
     if least < sums[0]:
         rescale = math.exp(least - sums[0])

@@ -26,7 +26,7 @@ def nearest_gaps(x: Floats, gaps: Floats) -> Floats:
 
 
 @compiled_as_written
-def spread_ties(x: Floats, gaps: Floats, weights: Floats, spread: Floats) -> Floats:
+def spread_ties(x: Floats, weights: Floats, spread: Floats) -> Floats:
     """The ascending `x` with equal values spaced evenly over a stretch as long as their gap.
 
     Their `weights`, if there are any, are averaged in place, so that their order cannot matter.
@@ -38,9 +38,10 @@ def spread_ties(x: Floats, gaps: Floats, weights: Floats, spread: Floats) -> Flo
             last += 1
         spread[first] = x[first]
         if last - first > 1:
-            weight = 0.0
+            below = x[first] - x[first - 1] if first else math.inf
+            gap, weight = min(below, x[last] - x[first] if last < len(x) else math.inf), 0.0
             for row in range(first, last):
-                spread[row] = x[row] + gaps[row] * ((row - first + 0.5) / (last - first) - 0.5)
+                spread[row] = x[row] + gap * ((row - first + 0.5) / (last - first) - 0.5)
                 weight += weights[row] if len(weights) else 0.0
             for row in range(first, min(last, len(weights))):
                 weights[row] = weight / (last - first)

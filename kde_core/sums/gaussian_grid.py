@@ -90,7 +90,7 @@ def evaluate(problem: KernelSum) -> tuple[Floats, Floats]:
     for low, slab in work.in_pieces(len(rows), seconds(problem), piece) if len(rows) else []:
         totals[:, low : low + slab.shape[1]] += slab
     errors += beyond_reach(problem, REACH)
-    return sums.reshape(-1, 1, 1), errors.ravel()
+    return sums.reshape(-1, 1, 1), errors.reshape(-1, 1)
 
 
 @compiled

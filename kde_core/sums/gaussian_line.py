@@ -52,7 +52,6 @@ def seconds(problem: KernelSum) -> float:
 
 
 def evaluate(problem: KernelSum) -> tuple[Floats, Floats]:
-    """The sums, and for each query a bound on the error of any of them that the first channel weighs."""
     x, queries, bandwidth = problem.x[:, 0], problem.queries.points[:, 0], float(problem.bandwidth[0])
     width, margin = box_width(bandwidth, problem.degree), REACH * bandwidth
     within = float(queries.min()) - margin, float(queries.max()) + margin
@@ -64,7 +63,8 @@ def evaluate(problem: KernelSum) -> tuple[Floats, Floats]:
         tables = tabulate(width / bandwidth, REACH, problem.degree)
         polynomials, bounds = expand(boxes, targets, tables, problem.degrees)
     bounds += beyond_reach(problem, REACH)
-    sums, errors = np.empty((len(queries), problem.channels * problem.terms)), np.empty(len(queries))
+    sums = np.empty((len(queries), problem.channels * problem.terms))
+    errors = np.empty((len(queries), problem.terms))
     slots = hashed(targets)
 
     def piece(start: int, stop: int) -> None:
@@ -151,4 +151,5 @@ def _evaluate(
         terms = powers(offset)
         for output in range(outputs):
             sums[query, output] = dot(terms, load(polynomials, box * outputs + output))
-        errors[query] = bounds[box]
+        for term in range(errors.shape[1]):
+            errors[query, term] = bounds[box]

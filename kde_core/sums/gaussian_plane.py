@@ -13,10 +13,10 @@ import numpy as np
 
 from kde_core import work
 from kde_core.arrays import Floats, Integers
-from kde_core.inputs import extent
 from kde_core.sums.boxes import FARTHEST, add, occupied, times
 from kde_core.sums.compiler import compiled, compiled_as_written, inlined, inlined_as_written
 from kde_core.sums.dozens import TERMS, dot, empty_dozens, plus, powers, store, zeros
+from kde_core.sums.ends import extent
 from kde_core.sums.gaussian_grid import REACH
 from kde_core.sums.gaussian_tables import Tables, beyond_reach, box_width, is_plain_gaussian, tabulate
 from kde_core.sums.plane_cells import BATCH, Cells, add_moments

@@ -17,8 +17,8 @@ from kde_core import work
 from kde_core.arrays import Flags, Floats, Integers
 from kde_core.kernels import Kernel
 from kde_core.sums import direct
-from kde_core.sums.compiler import compiled
 from kde_core.sums.problem import KernelSum, Queries
+from kde_core.sums.series import lagrange
 from kde_core.sums.sites import Sites
 from kde_core.sums.tiles import Tiles
 
@@ -43,7 +43,7 @@ def seconds(problem: KernelSum) -> float:
 
 def evaluate(problem: KernelSum) -> tuple[Floats, Floats]:
     if problem.weights is not None and not problem.weights.any():
-        return np.zeros((len(problem.queries), problem.channels, 1)), np.zeros(len(problem.queries))
+        return np.zeros((len(problem.queries), problem.channels, 1)), np.zeros((len(problem.queries), 1))
     rows = direct.Rows.of(problem, ordered=True)
 
     def tile_sums(tiles: Integers, points: Floats) -> Floats:
@@ -53,7 +53,7 @@ def evaluate(problem: KernelSum) -> tuple[Floats, Floats]:
         return out[:, 1:] * np.exp(-out[:, :1])
 
     values, errors = interpolate(rows, problem.queries.points, tile_sums)
-    return values[:, :, None], errors
+    return values[:, :, None], errors[:, None]
 
 
 def interpolate(
@@ -81,13 +81,13 @@ class _Interpolant:
     values: Floats
 
     def __call__(self, points: Floats) -> Floats:
-        bases = [np.empty((len(points), len(nodes))) for nodes in self.axes]
+        bases = [np.empty((len(nodes), len(points))) for nodes in self.axes]
         for axis, basis in enumerate(bases):
-            _lagrange(self.axes[axis], points[:, axis].copy(), basis)
-        values = np.einsum("mi,ir->mr", bases[0], self.values.reshape(len(self.axes[0]), -1))
+            lagrange(self.axes[axis], points[:, axis].copy(), basis)
+        values = np.einsum("im,ir->rm", bases[0], self.values.reshape(len(self.axes[0]), -1))
         for basis in bases[1:]:
-            values = np.einsum("mj,mjc->mc", basis, values.reshape(*basis.shape, -1))
-        return np.asarray(values)
+            values = np.einsum("jm,jcm->cm", basis, values.reshape(len(basis), -1, len(points)))
+        return np.transpose(values)
 
 
 @dataclass(frozen=True)
@@ -172,23 +172,3 @@ def _unit_nodes(kernel: Kernel, dims: int, cumulative: bool) -> Floats:
     polynomial = kernel.compact and (dims == 1 or kernel.power == 2)
     count = min(NODES, len(kernel.polynomial) + cumulative) if polynomial else NODES
     return (chebpts1(count) + 1) / 2
-
-
-@compiled
-def _lagrange(nodes: Floats, points: Floats, basis: Floats) -> None:
-    """Each node's Lagrange polynomial at each point, from running products to its left and its right."""
-    count = len(nodes)
-    width = nodes[-1] - nodes[0]
-    weights = np.ones(count)
-    for i in range(count):
-        for j in range(count):
-            weights[i] *= 1.0 if i == j else width / (nodes[i] - nodes[j])
-    for point in range(len(points)):
-        product = 1.0
-        for i in range(count):
-            basis[point, i] = weights[i] * product
-            product *= (points[point] - nodes[i]) / width
-        product = 1.0
-        for i in range(count - 1, -1, -1):
-            basis[point, i] *= product
-            product *= (points[point] - nodes[i]) / width

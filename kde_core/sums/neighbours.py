@@ -11,8 +11,9 @@ import numpy as np
 
 from kde_core import work
 from kde_core.arrays import Floats, Integers
-from kde_core.inputs import extent
+from kde_core.sums import far_neighbours
 from kde_core.sums.compiler import compiled
+from kde_core.sums.ends import extent
 from kde_core.sums.line_neighbours import kth_on_line
 from kde_core.sums.nearest import BLOCK, Layout, find_nearest
 from kde_core.sums.sieve import LANES
@@ -98,42 +99,16 @@ def kth_distance(x: Floats, at: Floats, k: int, units: Floats | None = None) -> 
     if x.shape[1] == 1:
         return kth_on_line(x[:, 0], at[:, 0], k) / (1.0 if units is None else units[0])
     distinct = Sites.of(at)
-    if _is_crowd(len(x), k):
-        return _kth_among_all(x, distinct.points, k, units)[distinct.of_row]
+    size = len(x), len(distinct.points), x.shape[1]
+    if far_neighbours.seconds(*size) < rough_seconds(*size, k):
+        stretch, zoom = _stretch(x, at, np.ones(at.shape[1]) if units is None else units)
+        return np.sqrt(far_neighbours.kth_squares(x, distinct.points, k, stretch))[distinct.of_row] / zoom
     return search(Sites.of(x), distinct.points, k, lambda found: found.radii(k), units)[distinct.of_row]
 
 
 def kth_seconds(rows: int, queries: int, dims: int, k: int) -> float:
     """What `kth_distance` costs on one core in several dimensions."""
-    if _is_crowd(rows, k):
-        return queries * (5e-6 + 1e-9 * (2 + dims) * rows)
-    return rough_seconds(rows, queries, dims, k)
-
-
-def _is_crowd(rows: int, k: int) -> bool:
-    """Whether ranking k neighbours costs more than measuring every row."""
-    return k > 32 + rows / 20
-
-
-def _kth_among_all(x: Floats, at: Floats, k: int, units: Floats | None) -> Floats:
-    stretch, zoom = _stretch(x, at, np.ones(at.shape[1]) if units is None else units)
-    columns, size = np.ascontiguousarray(x.T), _NEIGHBOURS_AT_ONCE // len(x) + 1
-
-    def kth_squares(points: Floats) -> Floats:
-        squares = np.zeros((len(points), len(x)))
-        for column, centres, factor in zip(columns, points.T, stretch, strict=True):
-            offsets = column - centres[:, None]
-            offsets *= factor
-            squares += np.square(offsets, out=offsets)
-        squares.partition(k - 1)
-        return squares[:, k - 1].copy()
-
-    def piece(start: int, stop: int) -> list[Floats]:
-        return [kth_squares(at[first : min(first + size, stop)]) for first in range(start, stop, size)]
-
-    pieces = work.in_pieces(len(at), kth_seconds(len(x), len(at), x.shape[1], k), piece)
-    squares: Floats = np.concatenate([part for parts in pieces for part in parts])
-    return np.sqrt(squares) / zoom
+    return min(far_neighbours.seconds(rows, queries, dims), rough_seconds(rows, queries, dims, k))
 
 
 def _stretch(points: Floats, at: Floats, units: Floats) -> tuple[Floats, float]:

@@ -86,8 +86,8 @@ def scaled_sums(
     if path is None:
         return direct.evaluate(problem, min(tolerance, TOLERANCE))
     with work.stage(0.8):
-        values, error = path.evaluate(whole)
-    first, error = values[:, 0, 0], np.asarray(error)[:, 0] if np.ndim(error) == 2 else error
+        values, errors = path.evaluate(whole)
+    first, error = values[:, 0, 0], errors[:, 0]
     if problem.leave_out:
         error = error + np.finfo(float).eps * first
         values[:, :, 0] -= problem.channel_weights().T
@@ -107,14 +107,11 @@ def bounded_sums(problem: KernelSum) -> tuple[Floats, Floats, Floats]:
     are summed directly, which keeps small ones accurate, as a fast path need not.
     """
     path = _cheapest(problem)
-    if path is None:
-        tolerance = FINE if problem.origins is None else FINEST
-        values, log_scales = direct.evaluate(problem, tolerance)
-        error: Floats | float = (1e-6 if problem.degree else 1.0) * tolerance * values[:, 0, 0]
-    else:
-        (values, error), log_scales = path.evaluate(problem), np.zeros(len(problem.queries))
-    errors = np.empty((len(values), problem.terms))
-    errors.T[:] = np.transpose(error)
+    if path is not None:
+        return *path.evaluate(problem), np.zeros(len(problem.queries))
+    tolerance = FINE if problem.origins is None else FINEST
+    values, log_scales = direct.evaluate(problem, tolerance)
+    errors = np.outer(values[:, 0, 0], np.full(problem.terms, tolerance * (1e-6 if problem.degree else 1.0)))
     return np.ascontiguousarray(values), errors, log_scales
 
 

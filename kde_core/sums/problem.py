@@ -114,8 +114,5 @@ class FastPath(Protocol):
     def seconds(self, problem: KernelSum) -> float:
         """The rough cost on one core, or infinity for a problem of another kind."""
 
-    def evaluate(self, problem: KernelSum) -> tuple[Floats, Floats | float]:
-        """The sums, (m, channels, terms), and a bound on the first one's error, for each query or all.
-
-        A path that can bound each monomial's error apart returns those, of shape (m, terms).
-        """
+    def evaluate(self, problem: KernelSum) -> tuple[Floats, Floats]:
+        """The sums, (m, channels, terms), and bounds on the errors of the first channel's, (m, terms)."""

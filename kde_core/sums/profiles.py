@@ -44,36 +44,36 @@ def aim(profile: Profile, point: Floats, bandwidth: Floats, scale: float, query:
 
 
 @inlined
-def exponents(profile: Profile, columns: Floats, tile: int, query: Floats, out: Floats) -> None:
+def exponents(profile: Profile, columns: Floats, query: Floats, out: Floats) -> None:
     """-log k for a kernel that is not compact. A column beyond the axes holds the rows' scales."""
     dims, done = query.shape[1], 0
     for row in range(len(out)):
         out[row] = 0.0
     while dims - done >= 4 and not profile.product:
-        _add_four_squares(columns, tile, query, done, out)
+        _add_four_squares(columns, query, done, out)
         done += 4
     for axis in range(done, dims):
         centre, inverse = query[CENTRE, axis], query[INVERSE, axis]
         for row in range(len(out)):
-            u = (columns[tile, axis, row] - centre) * inverse
+            u = (columns[axis, row] - centre) * inverse
             out[row] += abs(u) if profile.product else u * u
     if profile.power == 1 and not profile.product:
         for row in range(len(out)):
             out[row] = math.sqrt(out[row])
-    if columns.shape[1] > dims:
+    if len(columns) > dims:
         for row in range(len(out)):
-            scale = columns[tile, dims, row]
+            scale = columns[dims, row]
             out[row] /= scale * scale if profile.power == 2 else scale
 
 
 @inlined
-def _add_four_squares(columns: Floats, tile: int, query: Floats, first: int, out: Floats) -> None:
+def _add_four_squares(columns: Floats, query: Floats, first: int, out: Floats) -> None:
     """Four axes in one pass, which saves traffic to memory."""
     a, b, c, d = _four(query, CENTRE, first)
     per_a, per_b, per_c, per_d = _four(query, INVERSE, first)
     for row in range(len(out)):
-        t, u = (columns[tile, first, row] - a) * per_a, (columns[tile, first + 1, row] - b) * per_b
-        v, w = (columns[tile, first + 2, row] - c) * per_c, (columns[tile, first + 3, row] - d) * per_d
+        t, u = (columns[first, row] - a) * per_a, (columns[first + 1, row] - b) * per_b
+        v, w = (columns[first + 2, row] - c) * per_c, (columns[first + 3, row] - d) * per_d
         out[row] += t * t + u * u + v * v + w * w
 
 
@@ -106,16 +106,16 @@ def rough_log(value: float) -> float:
 
 
 @inlined_as_written
-def window(profile: Profile, columns: Floats, tile: int, query: Floats, out: Floats, spare: Floats) -> None:
+def window(profile: Profile, columns: Floats, query: Floats, out: Floats, spare: Floats) -> None:
     """k for a compact kernel, rounded as the formula is, since that decides which rows on the edge count."""
     dims = query.shape[1]
-    scaled = columns.shape[1] > dims
+    scaled = len(columns) > dims
     for row in range(len(out)):
         out[row], spare[0, row] = 1.0, 0.0
     for axis in range(dims):
         centre, width = query[CENTRE, axis], query[WIDTH, axis]
         for row in range(len(out)):
-            u = (columns[tile, axis, row] - centre) / (width * columns[tile, dims, row] if scaled else width)
+            u = (columns[axis, row] - centre) / (width * columns[dims, row] if scaled else width)
             spare[0, row] += u * u
         if profile.product or axis == dims - 1:
             _multiply_by_profile(profile, out, spare)

@@ -1,7 +1,9 @@
-"""Chebyshev series over runs of ascending values."""
+"""Interpolating polynomials at many points."""
+
+import numpy as np
 
 from kde_core.arrays import Floats, Integers
-from kde_core.sums.compiler import compiled
+from kde_core.sums.compiler import compiled, compiled_as_written
 
 NODES = 12  # Of a Chebyshev series. As a constant, it lets the loop over the rows vectorise.
 
@@ -18,3 +20,21 @@ def evaluate_series(x: Floats, starts: Integers, stops: Integers, series: Floats
             for k in range(NODES - 1):
                 last, before = 2 * t * last + (terms[NODES - 1 - k] - before), last
             values[row] = t * last + terms[0] - before
+
+
+@compiled_as_written
+def lagrange(nodes: Floats, points: Floats, basis: Floats) -> None:
+    """Each node's Lagrange polynomial at each point, from running products to its left and its right."""
+    count, per_width, product = len(nodes), 1 / (nodes[-1] - nodes[0]), np.empty(len(points))
+    for point in range(len(points)):
+        basis[0, point] = product[point] = 1.0
+    for i in range(1, count):
+        for point in range(len(points)):
+            basis[i, point] = basis[i - 1, point] * ((points[point] - nodes[i - 1]) * per_width)
+    for i in range(count - 1, -1, -1):
+        own = 1.0
+        for j in range(count):
+            own *= 1.0 if i == j else (nodes[i] - nodes[j]) * per_width
+        for point in range(len(points)):
+            basis[i, point] *= product[point] * (1 / own)
+            product[point] *= (points[point] - nodes[i]) * per_width

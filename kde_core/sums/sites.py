@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kde_core import work
-from kde_core.arrays import Floats, Integers
-from kde_core.sums.compiler import compiled
+from kde_core.arrays import Flags, Floats, Integers
+from kde_core.sums.compiler import compiled_as_written
 
 _ROWS_AT_ONCE = 1 << 20
+_BLOCK = 256
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # Multiplying by 2^64 over the golden ratio spreads keys evenly.
 
 
@@ -24,13 +25,11 @@ class Sites:
     @classmethod
     def of(cls, rows: Floats) -> "Sites":
         table = np.zeros(1 << (len(rows) * 3 // 2).bit_length(), np.uint32)
-        sites, count = cls(np.empty_like(rows), np.empty(len(rows), np.int64)), 0
+        of_row, is_first, count = np.empty(len(rows), np.int64), np.zeros(len(rows), bool), 0
         for start in range(0, len(rows), _ROWS_AT_ONCE):
-            stop = start + _ROWS_AT_ONCE
-            bits = (rows[start:stop] + 0.0).view(np.uint64)  # Adding 0 turns -0 into 0.
             with work.stage(0):
-                count = _merge(bits, table, sites.points.view(np.uint64), count, sites.of_row[start:stop])
-        return cls(sites.points[:count], sites.of_row)
+                count = _merge(rows[: start + _ROWS_AT_ONCE], start, count, table, of_row, is_first)
+        return cls(rows if count == len(rows) else rows.compress(is_first, axis=0), of_row)
 
     @cached_property
     def counts(self) -> Floats:
@@ -38,39 +37,45 @@ class Sites:
         return np.bincount(self.of_row).astype(np.float64)
 
     def total(self, values: Floats) -> Floats:
-        """The sum at each site of one value for each row."""
-        return np.bincount(self.of_row, values).astype(np.float64, copy=False)
+        """The sums at each site of values whose last axis runs over the rows."""
+        if len(self.points) == len(self.of_row):
+            return values
+        return np.apply_along_axis(lambda each: np.bincount(self.of_row, each), -1, values)
 
 
-@compiled
+@compiled_as_written
 def _merge(
-    rows: NDArray[np.uint64],
-    table: NDArray[np.uint32],
-    sites: NDArray[np.uint64],
-    count: int,
-    of_row: Integers,
+    rows: Floats, start: int, count: int, table: NDArray[np.uint32], of_row: Integers, is_first: Flags
 ) -> int:
-    """Look each row up in a hash table of site numbers, counted from 1, and add those that are new."""
-    mask = len(table) - 1
-    for row in range(len(rows)):
-        key = np.uint64(0)
-        for axis in range(rows.shape[1]):
-            key = (key ^ rows[row, axis]) * _GOLDEN
-            key ^= key >> np.uint64(32)
-        of_row[row] = np.int64((key * _GOLDEN) >> np.uint64(32)) & mask
-    for row in range(len(rows)):
-        slot = of_row[row]
-        while table[slot]:
-            axis = 0
-            while axis < rows.shape[1] and sites[table[slot] - 1, axis] == rows[row, axis]:
-                axis += 1
-            if axis == rows.shape[1]:
-                break
-            slot = (slot + 1) & mask
-        if not table[slot]:
-            for axis in range(rows.shape[1]):
-                sites[count, axis] = rows[row, axis]
-            count += 1
-            table[slot] = count
-        of_row[row] = table[slot] - 1
+    """Look up the rows from `start` on, add those that are new, and return the count of sites.
+
+    A slot of the hash `table` holds the first row of a site, counted from 1.
+    """
+    mask, dims = len(table) - 1, rows.shape[1]
+    for first in range(start, len(rows), _BLOCK):
+        block = range(first, min(first + _BLOCK, len(rows)))
+        for row in block:
+            key = np.uint64(0)
+            for axis in range(dims):
+                key = (key ^ np.float64(rows[row, axis] + 0.0).view(np.uint64)) * _GOLDEN  # -0 + 0 is 0.
+                key ^= key >> np.uint64(32)
+            of_row[row] = np.int64((key * _GOLDEN) >> np.uint64(32)) & mask
+        for row in block:  # Only to fetch what the next loop needs: with no branch, many reads overlap.
+            rival = max(np.int64(table[of_row[row]]) - 1, 0)
+            is_first[row] = rows[rival, 0] != rows[row, 0]
+        for row in block:
+            slot = of_row[row]
+            while table[slot]:
+                axis = 0
+                while axis < dims and rows[table[slot] - 1, axis] == rows[row, axis]:
+                    axis += 1
+                if axis == dims:
+                    break
+                slot = (slot + 1) & mask
+            is_first[row] = not table[slot]
+            if is_first[row]:
+                table[slot], of_row[row] = row + 1, count
+                count += 1
+            else:
+                of_row[row] = of_row[table[slot] - 1]
     return count

@@ -104,7 +104,7 @@ def _left_out_logs(
     for row in range(start, stop):
         aim(profile, x[row], bandwidth, 1.0, query)
         for tile in range(len(columns)):
-            exponents(profile, columns, tile, query, values[tile * _TILE : (tile + 1) * _TILE])
+            exponents(profile, columns[tile], query, values[tile * _TILE : (tile + 1) * _TILE])
         values[row] = math.inf
         nearest = bits[row]  # Positive floats are ordered as their bits are, whose minimum vectorises.
         for other in range(len(x)):

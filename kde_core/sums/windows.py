@@ -15,10 +15,10 @@ from numpy.polynomial import Polynomial
 
 from kde_core import work
 from kde_core.arrays import Floats, Integers
-from kde_core.inputs import extent
 from kde_core.kernels import Kernel
 from kde_core.sums.cells import MOST_EDGES, first_reaching, tree_of_cells
 from kde_core.sums.compiler import compiled
+from kde_core.sums.ends import extent
 from kde_core.sums.moment_tree import (
     ROUNDING,
     SECONDS_A_MOMENT,
@@ -34,7 +34,6 @@ from kde_core.sums.ordering import (
     is_ascending,
     just_above,
     positions,
-    restored,
     sorted_rows,
 )
 from kde_core.sums.problem import KernelSum
@@ -72,19 +71,23 @@ def evaluate(problem: KernelSum) -> tuple[Floats, Floats]:
             tree = tree_of_cells(problem, _cell_edges(problem, queries, radii), powers)
         else:
             tree = tree_of_rows(*sorted_rows(problem), powers)
-    sums = np.zeros((len(queries), problem.channels + 1, problem.terms))
+    sums = np.empty((len(queries), problem.channels, problem.terms))
+    errors = np.empty((len(queries), problem.terms))
 
     def slide(start: int, stop: int) -> None:
         at, reach = queries[start:stop], radii[start:stop]
+        lanes = np.zeros((len(at), problem.channels + 1, problem.terms))
         edges = [positions(tree.starts, at, offsets) for offsets in _edge_offsets(problem, reach)]
         for (firsts, lasts), side in zip(
             pairwise(edges), (0.0,) if len(edges) == 2 else (-1.0, 1.0), strict=True
         ):
-            _slide(tree, firsts, lasts, at, reach, side, polynomial, sums[start:stop])
+            _slide(tree, firsts, lasts, at, reach, side, polynomial, lanes)
+        places = slice(start, stop) if isinstance(order, slice) else order[start:stop]
+        sums[places], errors[places] = lanes[:, :-1], ROUNDING * lanes[:, -1]
 
-    work.in_pieces(len(sums), ROWS_A_QUERY * sums[..., 0].size * powers * SECONDS_A_MOMENT, slide)
-    sums = restored(sums, order)
-    return sums[:, :-1], ROUNDING * sums[:, -1]
+    moments = (problem.channels + 1) * powers
+    work.in_pieces(len(queries), ROWS_A_QUERY * len(queries) * moments * SECONDS_A_MOMENT, slide)
+    return sums, errors
 
 
 @cache

@@ -23,7 +23,6 @@ def check(path, problem, accuracy):
     """Every sum is within its own bound, and the bounds are as small as promised."""
     sums, errors = path.evaluate(problem)
     exact = formulas.sums_of(problem)
-    errors = errors.reshape(len(errors), -1)
     assert (np.abs(sums - exact).max(axis=1) <= errors + 1e-13 * exact[:, 0, :1]).all()
     assert errors.max() <= accuracy * exact.max()
 

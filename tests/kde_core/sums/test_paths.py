@@ -55,10 +55,9 @@ def test_fast_path_keeps_its_bound(path, kernel, dims, layouts, kind, units, wei
     problem = KernelSum(x, queries, KERNELS[kernel], h, shape, weights)
     assume(path.seconds(problem) < math.inf)
     values, errors = path.evaluate(problem)
-    errors = errors[:, 0] if np.ndim(errors) == 2 else np.broadcast_to(errors, len(values))
     some = np.arange(0, len(queries), 50)
     exact = formulas.sums(x, queries.points[some], h, kernel, shape, weights)[:, 0, 0]
-    assert (np.abs(values[some, 0, 0] - exact) <= errors[some] + 1e-12 * exact.max()).all()
+    assert (np.abs(values[some, 0, 0] - exact) <= errors[some, 0] + 1e-12 * exact.max()).all()
     assert errors.max() <= paths.TOLERANCE * values.max()
 
 
@@ -74,7 +73,7 @@ def test_interpolation_with_scaled_rows(kernel, dims, kind, units, weighted, sha
     problem = KernelSum(x, Queries(x), KERNELS[kernel], h, shape, weights, row_scales=scales)
     values, errors = interpolation.evaluate(problem)
     exact = formulas.sums(x, x[::80], h, kernel, shape, weights, row_scales=scales)[:, 0, 0]
-    assert (np.abs(values[::80, 0, 0] - exact) <= errors[::80] + 1e-12 * exact.max()).all()
+    assert (np.abs(values[::80, 0, 0] - exact) <= errors[::80, 0] + 1e-12 * exact.max()).all()
 
 
 @every_kernel

@@ -8,6 +8,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Self, TypeVar
 
+from redis import RedisError
+
 from worker.logs import facts
 from worker.slots import Slots
 from worker.store import UNAVAILABLE, Store
@@ -59,7 +61,7 @@ class Lease:
         while not self._lost:
             if self._closed.wait(RENEW_SECONDS):
                 return
-            with suppress(*UNAVAILABLE):
+            with suppress(RedisError):  # The next renewal may well succeed.
                 self._renew()
         if not self._closed.wait(GRACE_SECONDS):
             # The job is deep in one long call. Celery will start another process in place of this one.

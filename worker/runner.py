@@ -2,6 +2,7 @@
 
 import logging
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -45,7 +46,8 @@ class Runner:
             seconds = round(time.perf_counter() - started, 4)
             log.info("Job %s.", outcome, extra=_about(claim, seconds=seconds))
             if queue == "quick":  # Only the worker that is kept for cheap jobs has nothing better to do.
-                self.store.jobs.linger()
+                with suppress(*UNAVAILABLE):
+                    self.store.jobs.linger()
 
     def _claim(self, queue: Queue) -> Claim | None:
         """A claim whose answer was lost may hold a job all the same, so it is repeated with its token."""

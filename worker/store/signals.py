@@ -7,7 +7,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
-from worker.store.database import UNAVAILABLE, Database
+from redis import RedisError
+
+from worker.store.database import Database
 from worker.store.records import Work
 
 W = TypeVar("W", bound=Work)
@@ -69,5 +71,5 @@ class Signals:
                             subscription.ping()  # Finds a connection that died in silence.
                         elif message["type"] == "message":
                             yield message["data"].decode()
-            except UNAVAILABLE:
+            except RedisError:  # Whatever the cause: without its subscription, the process is deaf for good.
                 time.sleep(0.2)

@@ -16,6 +16,7 @@ from kde_core.problems import InputError, Notice
 from kde_core.sums.tally import SECONDS_PER_ROW, tally
 
 MAX_DEFAULT_BINS = 10_000  # Or one far outlier would ask for billions.
+LIKELY_BINS = 10  # Times the cube root of n. A normal sample has 3 times that root by default.
 FINEST = 4  # The narrowest bin, in steps between neighbouring floats.
 
 
@@ -45,7 +46,7 @@ def histogram(
         raise InputError("bins", "width and bins both set the size of a bin. Give only one of them.")
     width = None if width is None else float(as_widths("width", width, 1)[0])
     bins = None if bins is None else as_whole("bins", bins, most=MAX_GRID_POINTS)
-    work.declare(1e-4 + 10 * SECONDS_PER_ROW * (len(rows) + (bins or 0)), 3 * (bins or MAX_DEFAULT_BINS))
+    _declare(len(rows), bins or min(math.ceil(LIKELY_BINS * len(rows) ** (1 / 3)), MAX_DEFAULT_BINS))
 
     sample = read_sample(rows, given_weights)
     low, high = float(sample.low[0]), float(sample.high[0])
@@ -57,10 +58,15 @@ def histogram(
     elif width is None:
         width, warnings = _default_width(sample)
     edges = _edges(low, high, width, "width" if bins is None else "bins")
+    _declare(len(rows), len(edges) - 1)  # Unless `bins` was given, only the values tell how many there are.
     counts = tally(sample.x[:, 0], sample.weights, edges)
     density = counts / sample.total / width
     in_given_units = counts.astype(np.int64) if given_weights is None else counts * float(given_weights.max())
     return Histogram(sample.n, edges, in_given_units, density, warnings)
+
+
+def _declare(rows: int, bins: int) -> None:
+    work.declare(1e-4 + 10 * SECONDS_PER_ROW * (rows + bins), 3 * bins)
 
 
 def _default_width(sample: Sample) -> tuple[float, tuple[Notice, ...]]:

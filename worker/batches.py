@@ -1,9 +1,11 @@
 """How a batch's plan becomes items, and an item a request."""
 
 import inspect
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
-from itertools import islice
+from itertools import groupby, islice
+from operator import itemgetter
 from typing import Literal
 
 import numpy as np
@@ -18,11 +20,12 @@ from worker.kinds import load_kind
 from worker.problems import Document, ProblemError
 from worker.selection import Selection
 from worker.store import Store
-from worker.store.batches import Draft
+from worker.store.batches import Draft, DraftItem
 from worker.store.records import Upload
 from worker.tables import as_dates
 
 Shared = Literal["grid", "bandwidth"]
+Quote = Cost | ProblemError  # What an item will cost, or why it cannot run.
 
 
 def chosen_datasets(store: Store, plan: Document, owner: str) -> list[Upload]:
@@ -69,17 +72,19 @@ def draft_batch(
     if not items:
         raise too_many
     terms = {"request": plan["request"], "split_by": plan.get("split_by"), "shared": plan.get("shared", [])}
-    cost = _cost_of_one(plan["kind"], terms, items, context)
+    quotes = list(_quotes(plan["kind"], terms, items, context))
+    if isinstance(quotes[0], ProblemError) and not _any_can_run(quotes):
+        raise quotes[0]
     if "bandwidth" in terms["shared"]:
         _check_takes_bandwidth(plan["kind"], terms, items, context)
-    reads = [datasets_of(item_request(terms, item)) for item in items]
-    return Draft(
-        plan["kind"],
-        terms | {"seconds": cost.seconds},
-        list(zip(items, reads, strict=True)),
-        context.allowance,
-        cost,
-    )
+    drafts = [
+        DraftItem(
+            item, datasets_of(item_request(terms, item)), cost if isinstance(cost, Cost) else Cost(0, 0)
+        )
+        for item, cost in zip(items, quotes, strict=True)
+    ]
+    seconds = sum(draft.cost.seconds for draft in drafts)
+    return Draft(plan["kind"], terms | {"seconds": seconds}, drafts, context.allowance)
 
 
 def item_request(terms: Document, item: Document) -> Document:
@@ -147,26 +152,38 @@ def _as_date(value: np.number) -> str | float:
     return text if text != "NaT" and days(datetime.fromisoformat(text)) == value else float(value)
 
 
-def _cost_of_one(kind: str, terms: Document, items: Sequence[Document], context: Context) -> Cost:
-    """The cost of the first item that can run, which stands for all."""
-    refusals: list[ProblemError] = []
-    group_gate = f"where/{len(terms['request'].get('where', ()))}"
-    for item in items:
-        try:
-            return quote(kind, item_request(terms, item), context)
-        except InputError as error:
-            pointer = "/split_by" if error.field == group_gate else f"/request/{error.field}"
-            refusals.append(ProblemError.invalid([(pointer, str(error))]))
-        except ProblemError as problem:
-            refusals.append(problem)
-    raise refusals[0]
+def _quotes(kind: str, terms: Document, items: Sequence[Document], context: Context) -> Iterator[Quote]:
+    """One for each item. A cost follows from shapes, so it serves all of a dataset's items of one width."""
+    known: dict[tuple[str, int], Quote] = {}
+    for (dataset, column), alike in groupby(items, itemgetter("dataset", "column")):
+        groups, shape = list(alike), (dataset, 1 if isinstance(column, str) else len(column))
+        if not isinstance(known.get(shape), Cost):
+            known[shape] = _quote_of_group(kind, terms, groups, context)
+        yield from [known[shape]] * len(groups)
+
+
+def _quote_of_group(kind: str, terms: Document, groups: Sequence[Document], context: Context) -> Quote:
+    request = item_request(terms, groups[0])
+    try:
+        cost = quote(kind, request, context)
+    except InputError as error:
+        is_group_gate = error.field == f"where/{len(terms['request'].get('where', ()))}"
+        return ProblemError.invalid(
+            [("/split_by" if is_group_gate else f"/request/{error.field}", str(error))]
+        )
+    except ProblemError as problem:
+        return problem
+    if isinstance(request.get("at"), str):  # At the data, each row is answered in one group only.
+        return Cost(cost.seconds, math.ceil(cost.values / len(groups)))
+    return cost
+
+
+def _any_can_run(quotes: Iterable[Quote]) -> bool:
+    return any(isinstance(each, Cost) for each in quotes)
 
 
 def _check_takes_bandwidth(kind: str, terms: Document, items: Sequence[Document], context: Context) -> None:
     """A span, a count of neighbours or a balloon leaves no place for one."""
-    try:
-        _cost_of_one(kind, terms | {"request": terms["request"] | {"bandwidth": 1.0}}, items, context)
-    except ProblemError:
-        raise ProblemError.invalid(
-            [("/shared", "With these options there is no bandwidth to share.")]
-        ) from None
+    with_one = terms | {"request": terms["request"] | {"bandwidth": 1.0}}
+    if not _any_can_run(_quotes(kind, with_one, items, context)):
+        raise ProblemError.invalid([("/shared", "With these options there is no bandwidth to share.")])

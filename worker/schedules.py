@@ -32,21 +32,32 @@ def fire_due(store: Store, broker: Broker) -> None:
             store.schedules.hold(schedule, HOLD_SECONDS)
 
 
-def run_now(store: Store, broker: Broker, identifier: str, owner: str, key: str | None = None) -> Run:
+def run_now(
+    store: Store, broker: Broker, identifier: str, owner: str, key: str | None, request_id: str
+) -> Run:
     """A new run, or the one that this idempotency key has already started."""
     while True:
         schedule = store.get(Schedule, identifier, owner)
-        earlier = next((run for run in store.schedules.runs(schedule) if key and run.key == key), None)
-        if run := earlier or _fire(store, broker, schedule, schedule.due_at, {"key": key} if key else {}):
+        for earlier in store.schedules.runs(schedule) if key else ():
+            if earlier.key == key:
+                return earlier
+        if run := _fire(store, broker, schedule, schedule.due_at, {"key": key} if key else {}, request_id):
             return run
 
 
 def _fire(
-    store: Store, broker: Broker, schedule: Schedule, due_at: int | None, cause: Document
+    store: Store,
+    broker: Broker,
+    schedule: Schedule,
+    due_at: int | None,
+    cause: Document,
+    request_id: str | None = None,
 ) -> Run | None:
     """None if another process fired or changed the schedule first."""
     plan, uploads = schedule.plan, _datasets(store, schedule)
-    order = Order(schedule.owner, expires_in=plan.get("expires_in"), webhook=plan.get("webhook"))
+    order = Order(
+        schedule.owner, expires_in=plan.get("expires_in"), webhook=plan.get("webhook"), request_id=request_id
+    )
     work: Draft | ProblemError | None = None
     try:
         if uploads:

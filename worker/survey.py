@@ -28,7 +28,7 @@ def survey(kind: str, terms: Document, items: Sequence[Document], context: Conte
         return found
 
     with work.hosted(context):
-        found = work.in_parts(len(items), len(items) * terms["seconds"], choices)
+        found = work.in_parts(len(items), terms["seconds"], choices)
     names = np.array([_name(item) for item in items])
     return {
         name: _common(found[names == name, :, : len(_columns(item))], terms)

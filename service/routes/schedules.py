@@ -97,7 +97,9 @@ def resume_schedule(schedule_id: str) -> ResponseReturnValue:
 @blueprint.response(200, RunSchema)
 def run_schedule(schedule_id: str) -> ResponseReturnValue:
     """Run a schedule now, paused or not, without moving its next time"""
-    run = run_now(backend().store, backend().broker, schedule_id, g.owner, conventions.idempotency_key())
+    run = run_now(
+        backend().store, backend().broker, schedule_id, g.owner, conventions.idempotency_key(), g.request_id
+    )
     return jsonify(run_view(run))
 
 

@@ -5,6 +5,7 @@ from kde_core import InputError
 from worker.allowance import Allowance
 from worker.datasets import Column, Dataset
 from worker.execution import Context, execute
+from worker.problems import ProblemError
 from worker.settings import Settings
 
 SMOOTH = np.random.default_rng(0).normal(size=2000)
@@ -36,3 +37,9 @@ def test_so_does_a_failure():
 
 def test_inline_data_is_still_x():
     assert "the maximum of x, 1." in messages(x=SATURATED)
+
+
+def test_bins_that_follow_from_a_width_count_against_the_limit():
+    context = Context(lambda _: PLATE, Allowance.of(Settings(max_result_values=100_000)))
+    with pytest.raises(ProblemError, match="A result of 300,000 numbers"):
+        execute("histogram", {"x": np.array([0.0, 1e5]), "width": 1}, context)

@@ -14,14 +14,20 @@ from worker.store.records import Batch, Calls, Job, Order, Run, Schedule, new_id
 
 
 @dataclass(frozen=True)
+class DraftItem:
+    item: Document
+    datasets: Sequence[str]  # Those that it reads.
+    cost: Cost
+
+
+@dataclass(frozen=True)
 class Draft:
     """A batch that is ready to be accepted."""
 
     kind: str
     terms: Document  # What its items have in common.
-    items: Sequence[tuple[Document, Sequence[str]]]  # Each with the datasets that it reads.
+    items: Sequence[DraftItem]
     allowance: Allowance
-    cost: Cost  # Of one item.
 
 
 def _arguments(database: Database, draft: Draft, order: Order, schedule: str | None = None) -> Document:
@@ -34,12 +40,13 @@ def _arguments(database: Database, draft: Draft, order: Order, schedule: str | N
             "kind": draft.kind,
             "lane": "bulk",
             "allowance": draft.allowance,
-            "reserved": reserve(draft.cost),
+            "request_id": order.request_id,
         },
         "items": [
-            {"id": new_id(), "item": seal(item), "datasets": datasets} for item, datasets in draft.items
+            {"id": new_id(), "item": seal(one.item), "datasets": one.datasets, "reserved": reserve(one.cost)}
+            for one in draft.items
         ],
-        "datasets": sorted({dataset for _, datasets in draft.items for dataset in datasets}),
+        "datasets": sorted({dataset for one in draft.items for dataset in one.datasets}),
         "limits": database.limits,
     }
 
@@ -112,7 +119,7 @@ class Schedules:
         if isinstance(work, ProblemError):
             run["error"] = seal(work.document())
         elif work:
-            taken = {item["dataset"] for item, _ in work.items}
+            taken = {one.item["dataset"] for one in work.items}
             run["left"] = offered - len(taken)
             batch = _arguments(self._database, work, order, schedule.id)
             batch["analysed"] = list(taken) if schedule.only_new else []

@@ -2,7 +2,10 @@
 
 import pytest
 
+from tests.worker.store.test_batches import upload
 from tests.worker.store.test_jobs import PLAIN
+from worker.batches import draft_batch
+from worker.store.records import Upload
 
 
 @pytest.fixture
@@ -24,3 +27,11 @@ def test_a_pause_is_not_undone_by_one_that_saw_it_due_before(store, schedule):
     store.schedules.set_due(schedule, None)
     assert fire(store, schedule) is None
     assert store.schedules.due()[0] == []
+
+
+def test_a_deleted_dataset_is_forgotten(store, schedule):
+    uploads = [upload(store, 5) for _ in range(2)]
+    draft = draft_batch(store, {"kind": "density", "request": {"x": "a"}}, uploads, "lab")
+    store.schedules.fire(schedule, draft, PLAIN, offered=2, run={}, due_at=2)
+    store.delete(Upload, uploads[0].id, "lab")
+    assert store.schedules.analysed(schedule) == {uploads[1].id}

@@ -57,9 +57,8 @@ end
 local function cancel_batch(batch)
   if not unfinished(batch) then return batch end
   batch.canceled = true
-  save('batch', batch)
   end_items(batch, 'canceled')
-  return load('batch', batch.id)
+  return batch
 end
 
 function discard.batch(batch)
@@ -67,12 +66,15 @@ function discard.batch(batch)
   each_item(batch, discard.job)
   if batch.survey then discard.job(load('job', batch.survey)) end
   delist('batch', batch)
-  redis.call('DEL', key('batch', batch.id), key('items', batch.id))
+  erase('batch', batch.id)
+  redis.call('DEL', key('items', batch.id))
 end
 
 local function add_batch(arguments)
   local batch, items, template = arguments.batch, arguments.items, arguments.job
-  need_room(#items, #items * template.reserved, arguments.limits)
+  local reserved = 0
+  for _, item in ipairs(items) do reserved = reserved + item.reserved end
+  need_room(#items, reserved, arguments.limits)
   need_parcel(arguments.parcel)
   for _, id in ipairs(arguments.datasets) do required('dataset', id, batch.owner) end
   adopt(arguments.parcel, key('request', batch.id))
@@ -85,7 +87,7 @@ local function add_batch(arguments)
     job.batch, job.created_at, job.sequence = batch.id, now, front + place
     return accept(job)
   end
-  if batch.survey then enqueue(add_job({ id = batch.survey, datasets = arguments.datasets }, 0)) end
+  if batch.survey then enqueue(add_job({ id = batch.survey, datasets = arguments.datasets, reserved = 0 }, 0)) end
   for place, item in ipairs(items) do
     item.survey = batch.survey
     redis.call('RPUSH', key('items', batch.id), add_job(item, place).id)

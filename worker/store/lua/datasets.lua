@@ -1,7 +1,8 @@
 -- A dataset is pinned by each unfinished job that reads it. Deleted, it is hidden at once and freed with the last pin.
 
 local function free(id)
-  redis.call('DEL', key('dataset', id), key('arrays', id))
+  erase('dataset', id)
+  redis.call('DEL', key('arrays', id))
 end
 
 local function pin(id)
@@ -16,6 +17,9 @@ end
 
 function discard.dataset(dataset)
   delist('dataset', dataset)
+  for _, schedule in ipairs(redis.call('ZRANGE', key('index', 'schedule', dataset.owner), 0, -1)) do
+    redis.call('SREM', key('analysed', schedule), dataset.id)
+  end
   if redis.call('HEXISTS', key('pins'), dataset.id) == 0 then return free(dataset.id) end
   dataset.deleted = true
   save('dataset', dataset)

@@ -11,7 +11,7 @@ local function announce(category, record)
 end
 
 function operations.settle_delivery(arguments)
-  redis.call('DEL', key('delivery', arguments.id))
+  erase('delivery', arguments.id)
   redis.call('ZREM', key('deliveries'), arguments.id)
 end
 

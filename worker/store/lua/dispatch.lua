@@ -7,6 +7,7 @@ local ran, answer = xpcall(function() return operations[ARGV[1]](arguments) end,
   return problem
 end)
 if not (ran or refusal) then error(answer) end
+write_changes()
 
 if arguments.parcel and arguments.parcel.staged > 0 then
   redis.call('DEL', key('staged', arguments.parcel.name)) -- Still there only if it was not adopted.

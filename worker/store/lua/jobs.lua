@@ -23,7 +23,7 @@ local function measure(name, kind, milliseconds)
   for index = #BUCKETS, 1, -1 do
     if seconds <= BUCKETS[index] then bucket = BUCKETS[index] end
   end
-  redis.call('HINCRBY', key('metrics'), table.concat({ name, kind, bucket }, ' '), 1)
+  add('metrics', table.concat({ name, kind, bucket }, ' '), 1)
   redis.call('HINCRBYFLOAT', key('metrics'), table.concat({ name, kind, 'sum' }, ' '), seconds)
 end
 
@@ -74,8 +74,8 @@ end
 local function accept(job)
   job.status, job.progress, job.attempts = 'queued', 0, 0
   for _, id in ipairs(job.datasets) do pin(id) end
-  count('unfinished', 1)
-  count('reserved', job.reserved)
+  add('counters', 'unfinished', 1)
+  add('counters', 'reserved', job.reserved)
   return save('job', job)
 end
 
@@ -89,13 +89,13 @@ end
 
 local function finish(job, status, problem)
   if job.status == 'running' then measure('run', job.kind, now - job.started_at) end
-  redis.call('HINCRBY', key('metrics'), table.concat({ 'ended', job.kind, status }, ' '), 1)
+  add('metrics', table.concat({ 'ended', job.kind, status }, ' '), 1)
   redis.call('ZREM', key('lane', job.lane), job.id)
-  redis.call('DEL', key('request', job.id))
-  drop_parts(job.id)
+  if not job.batch then redis.call('DEL', key('request', job.id)) end
+  if job.started_at then drop_parts(job.id) end
   for _, id in ipairs(job.datasets) do unpin(id) end
-  count('unfinished', -1)
-  count('reserved', 0 - job.reserved)
+  add('counters', 'unfinished', -1)
+  add('counters', 'reserved', -job.reserved)
   job.finished_at, job.error = now, problem
   if status == 'succeeded' then job.progress = 1 end
   start_expiry('job', job)
@@ -116,8 +116,9 @@ end
 
 function discard.job(job)
   if unfinished(job) then finish(job, 'canceled') end
-  delist('job', job)
-  redis.call('DEL', key('job', job.id), key('outcome', job.id))
+  if not job.batch then delist('job', job) end
+  if job.status == 'succeeded' then redis.call('DEL', key('outcome', job.id)) end
+  erase('job', job.id)
 end
 
 -- A message through Celery takes longer than a cheap job does, and such jobs come in runs. So one worker

@@ -1,6 +1,7 @@
 -- Once a second, whichever process asks first mends what the others left undone.
 
 local AWAY = 3000 -- Milliseconds without a round, after which Redis is taken to have been away.
+local MOST_RECORDS = 1000 -- Once a round has touched this many, batch items included, the rest expires in the next.
 
 local function reap(name, problem)
   redis.call('ZREM', key('leases'), name)
@@ -25,7 +26,8 @@ function operations.reap(arguments)
   for _, name in ipairs(due('leases', 1000)) do
     lost[#lost + 1] = reap(name, arguments.problem) or nil
   end
-  for _, name in ipairs(due('expiry', 1000)) do
+  for _, name in ipairs(due('expiry', MOST_RECORDS)) do
+    if loaded >= MOST_RECORDS then break end
     local category, id = name:match('(%a+):(.+)')
     discard[category](load(category, id))
   end

@@ -16,23 +16,48 @@ local function channel(name)
   return key(DATABASE, name)
 end
 
+---- A script reads each record once, and writes it and each counter once, at its end, whatever a batch's size.
+
+local records, changed, sums = {}, {}, {}
+local loaded = 0
+
 local function load(category, id)
-  local text = redis.call('GET', key(category, id))
-  return text and cjson.decode(text) or nil
+  local name = key(category, id)
+  if records[name] == nil then
+    local text = redis.call('GET', name)
+    records[name], loaded = text and cjson.decode(text), loaded + 1
+  end
+  return records[name] or nil
 end
 
 local function save(category, record)
-  redis.call('SET', key(category, record.id), cjson.encode(record))
+  local name = key(category, record.id)
+  records[name], changed[name] = record, true
   return record
+end
+
+local function erase(category, id)
+  local name = key(category, id)
+  records[name], changed[name] = false, true
+end
+
+local function add(hash, field, change)
+  sums[hash] = sums[hash] or {}
+  sums[hash][field] = (sums[hash][field] or 0) + change
+end
+
+local function write_changes()
+  for name in pairs(changed) do
+    if records[name] then redis.call('SET', name, cjson.encode(records[name])) else redis.call('DEL', name) end
+  end
+  for hash, fields in pairs(sums) do
+    for field, change in pairs(fields) do redis.call('HINCRBY', key(hash), field, change) end
+  end
 end
 
 local function owned(category, id, owner)
   local record = load(category, id)
   return record and record.owner == owner and not record.deleted and record or nil
-end
-
-local function count(name, change)
-  return redis.call('HINCRBY', key('counters'), name, change)
 end
 
 local function counted(name)
@@ -107,7 +132,7 @@ local function each_index(category, record, command, ...)
 end
 
 local function enlist(category, record)
-  record.created_at, record.sequence = now, count('sequence', 1)
+  record.created_at, record.sequence = now, redis.call('HINCRBY', key('counters'), 'sequence', 1)
   each_index(category, record, 'ZADD', record.sequence, record.id)
   if record.idempotency then
     redis.call('SET', key('idempotency', record.owner, record.idempotency.key), category .. ':' .. record.id)

@@ -15,7 +15,8 @@ end
 function discard.schedule(schedule)
   set_due(schedule, nil)
   delist('schedule', schedule)
-  redis.call('DEL', key('schedule', schedule.id), key('runs', schedule.id), key('analysed', schedule.id))
+  erase('schedule', schedule.id)
+  redis.call('DEL', key('runs', schedule.id), key('analysed', schedule.id))
 end
 
 function operations.add_schedule(arguments)

@@ -1,5 +1,6 @@
 """From a validated request to its outcome. The queue and `parzen run` both come through `execute`."""
 
+import math
 import re
 from collections.abc import Sequence
 from functools import cache
@@ -11,6 +12,7 @@ from kde_core import Adaptive, Grid, Mixture, work
 from kde_core.bandwidth.column import axis_name
 from kde_core.problems import InputError, Notice
 from worker.allowance import Allowance
+from worker.gates import gated_names
 from worker.kinds import load_kind
 from worker.outcomes import Outcome, as_plain
 from worker.preparation import Find, outline, prepare
@@ -18,6 +20,7 @@ from worker.problems import Document
 from worker.transforms import Axis
 
 MOVING_SECONDS = 2e-8  # To fetch or store one number. With little to compute, that decides a job's lane.
+TRANSFORM_SECONDS = 1e-7  # For one number, on the dearest scale.
 
 # The keywords for which a request has an object and the core has a class.
 CLASSES: dict[str, type] = {"grid": Grid, "adaptive": Adaptive, "mixture": Mixture}
@@ -40,7 +43,8 @@ def quote(kind: str, request: Document, context: Context) -> work.Cost:
     cost = work.quote(lambda: load_kind(kind).estimate(**arguments))
     context.admit(cost)
     given = sum(value.size for value in arguments.values() if isinstance(value, np.ndarray))
-    return work.Cost(cost.seconds + (given + cost.values) * MOVING_SECONDS, cost.values)
+    preparing = _preparing_seconds(request, arguments, context.find_dataset)
+    return work.Cost(cost.seconds + preparing + (given + cost.values) * MOVING_SECONDS, cost.values)
 
 
 def execute(kind: str, request: Document, context: Context) -> Outcome:
@@ -75,6 +79,19 @@ def datasets_of(request: Document) -> list[str]:
 @cache
 def parzen_version() -> str:
     return version("parzen")
+
+
+def _preparing_seconds(request: Document, arguments: Document, find_dataset: Find) -> float:
+    """To compensate, transform and gate, at most: any column may spill, and a gate's may be transformed."""
+    x, gates = arguments.get("x"), request.get("where") or ()
+    if x is None:
+        return 0
+    rows = len(x) + (len(arguments["at"]) if isinstance(request.get("at"), dict) else 0)
+    used = math.prod(x.shape[1:]) + sum(len(gated_names(gate)) for gate in gates)
+    passes = sum(len(gate.get("polygon", ())) or 1 for gate in gates)
+    if request.get("compensate"):
+        passes += len(find_dataset(request["dataset"]).columns) if request.get("dataset") else used
+    return rows * (passes * MOVING_SECONDS + (used * TRANSFORM_SECONDS if request.get("transform") else 0))
 
 
 def _keywords(arguments: Document) -> Document:

@@ -3,11 +3,13 @@ import pytest
 
 from kde_core import InputError
 from worker.allowance import Allowance
-from worker.datasets import Column, Dataset
-from worker.execution import Context, execute
+from worker.datasets import Column, Dataset, Spillover
+from worker.execution import Context, execute, quote
 from worker.problems import ProblemError
 from worker.settings import Settings
+from worker.store.jobs import QUICK_SECONDS
 
+CHANNELS = [f"c{place}" for place in range(30)]
 SMOOTH = np.random.default_rng(0).normal(size=2000)
 SATURATED = np.minimum(SMOOTH, 1)
 PLATE = Dataset(
@@ -43,3 +45,22 @@ def test_bins_that_follow_from_a_width_count_against_the_limit():
     context = Context(lambda _: PLATE, Allowance.of(Settings(max_result_values=100_000)))
     with pytest.raises(ProblemError, match="A result of 300,000 numbers"):
         execute("histogram", {"x": np.array([0.0, 1e5]), "width": 1}, context)
+
+
+@pytest.mark.parametrize(
+    ("steps", "is_quick"),
+    [
+        ({}, True),
+        ({"where": [{"column": "c1", "min": 0}]}, True),
+        ({"compensate": True}, False),
+        ({"transform": {"kind": "logicle"}}, False),
+        ({"where": [{"column": name, "min": 0} for name in CHANNELS]}, False),
+        ({"where": [{"columns": CHANNELS[:2], "polygon": [[at, at**2] for at in range(30)]}]}, False),
+    ],
+)
+def test_preparing_counts_towards_the_lane(steps, is_quick):
+    spillover = Spillover(CHANNELS, (np.eye(30) + 0.001).tolist())
+    panel = Dataset("panel.fcs", "hash", 500_000, tuple(map(Column, CHANNELS)), {}, spillover)
+    request = {"dataset": "panel", "x": "c0", "bandwidth": 0.05, **steps}
+    cost = quote("density", request, Context(lambda _: panel, Allowance.of(Settings())))
+    assert (cost.seconds <= QUICK_SECONDS) == is_quick

@@ -1,18 +1,20 @@
 """The first job of a batch whose items share a grid or a bandwidth: it finds what each would choose alone."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 import numpy as np
 
-from kde_core import InputError, work
+from kde_core import work
 from kde_core.arrays import Floats
 from kde_core.grid import DEFAULT_POINTS
 from worker.batches import item_request
 from worker.execution import Context, execute
-from worker.problems import Document, ProblemError
+from worker.lease import StoppedError
+from worker.problems import Document
+from worker.store import UNAVAILABLE
 
 BANDWIDTH, LOW, HIGH, POINTS = range(4)  # What is noted of each item, for each axis.
+EXTRAS = ("include", "quantiles", "thresholds", "search")  # They bear on neither the grid nor the bandwidth.
 
 
 def survey(kind: str, terms: Document, items: Sequence[Document], context: Context) -> Document:
@@ -22,9 +24,8 @@ def survey(kind: str, terms: Document, items: Sequence[Document], context: Conte
     def choices(start: int, stop: int) -> Floats:
         found = np.full((stop - start, 4, dims), np.nan)
         for place, item in enumerate(items[start:stop]):
-            # An item that cannot run will fail on its own.
-            with work.stage(1 / (stop - start - place)), suppress(InputError, ProblemError, MemoryError):
-                _note(found[place], execute(kind, item_request(terms, item), context).result)
+            with work.stage(1 / (stop - start - place)):
+                _note(found[place], _bare_result(kind, item_request(terms, item), context))
         return found
 
     with work.hosted(context):
@@ -39,6 +40,16 @@ def survey(kind: str, terms: Document, items: Sequence[Document], context: Conte
 def shared_options(surveyed: Document, item: Document) -> Document:
     options: Document = surveyed[_name(item)]
     return options
+
+
+def _bare_result(kind: str, request: Document, context: Context) -> Document:
+    bare = {name: value for name, value in request.items() if name not in EXTRAS}
+    try:
+        return execute(kind, bare, context).result
+    except (StoppedError, *UNAVAILABLE):
+        raise
+    except Exception:
+        return {}  # The item will fail on its own, and say why.
 
 
 def _columns(item: Document) -> list[str]:

@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from importlib.resources import files
 from itertools import chain, count, islice
 from typing import Any, TypeVar
@@ -109,9 +110,10 @@ class Database:
             raise SetupError(
                 "This Redis evicts keys, and would lose jobs. Set its maxmemory-policy to noeviction."
             )
-        if not info["aof_enabled"]:
+        if not info["aof_enabled"] or self._setting("appendfsync") not in ("always", None):
             raise SetupError(
-                "This Redis keeps no log, and would lose jobs. Set appendonly yes and appendfsync always."
+                "This Redis does not sync each write to disk, and would lose jobs. "
+                "Set appendonly yes and appendfsync always."
             )
         stored = self.call("format", version=FORMAT_VERSION)
         if stored != FORMAT_VERSION:
@@ -119,6 +121,13 @@ class Database:
                 f"The stored data has format {stored}, and this Parzen reads format {FORMAT_VERSION}. "
                 "Install the release that wrote it, or a later one."
             )
+
+    def _setting(self, name: str) -> str | None:
+        """None if Redis will not tell, as a hosted one may not."""
+        with suppress(redis.ResponseError, KeyError):
+            return str(self.redis.config_get(name)[name])
+        log.warning("Redis does not show its %s setting, so that is not checked.", name)
+        return None
 
     def channel(self, name: str) -> str:
         return key(self._number, name)

@@ -80,6 +80,7 @@ def test_an_empty_store_takes_this_format_and_another_is_refused(store):
     [
         ({"maxmemory": 10**9, "maxmemory-policy": "allkeys-lru"}, "noeviction"),
         ({"appendonly": "no"}, "appendonly"),
+        ({"appendfsync": "everysec"}, "appendfsync always"),
     ],
 )
 def test_a_redis_that_could_lose_jobs_is_refused(store, configure, changes, cure):

@@ -1,12 +1,19 @@
-"""The threads that must outlast any error of Redis. Taking away a right is a way to make one at will."""
+"""What must outlast an error of Redis. Taking away a right is a way to make one at will."""
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 
+import numpy as np
+
 from tests.processes import eventually
 from tests.worker.store.test_jobs import claim, now, submit
+from worker.broker import Broker
 from worker.lease import Lease
+from worker.runner import Runner
+from worker.settings import Settings
 from worker.slots import Slots
+from worker.store import Store
+from worker.store.datasets import array_cache
 
 
 @contextmanager
@@ -35,3 +42,17 @@ def test_a_lease_is_renewed_again(store, server):
         with refusing(server, "evalsha"):
             lease.progress = 0.5
         eventually(lambda: now(store, job).progress == 0.5, 5)
+
+
+def test_a_redis_that_hides_its_settings_is_taken_with_a_warning(store, server, caplog):
+    with refusing(server, "config"):
+        store.check()
+    assert "appendfsync" in caplog.text
+
+
+def test_a_worker_that_cannot_linger_goes_on(store, monkeypatch):
+    jobs = [submit(store, seconds=0, request={"x": np.arange(9.0)}) for _ in range(2)]
+    away = Store(Settings(redis_url=f"{store.settings.redis_url}.absent"))
+    monkeypatch.setattr(store.jobs, "linger", away.jobs.linger)
+    Runner(store, Broker(store.settings), Slots(1, 1), array_cache(0)).drain("quick")
+    assert [now(store, job).status for job in jobs] == ["succeeded"] * 2

@@ -11,6 +11,7 @@ from worker.plots.batches import MOST_PANELS
 from worker.problems import Document, ProblemError
 from worker.store import Store
 from worker.store.records import Job
+from worker.tables import Table
 
 
 def summary_csv(jobs: Sequence[Job]) -> bytes:
@@ -18,22 +19,12 @@ def summary_csv(jobs: Sequence[Job]) -> bytes:
 
 
 def result_csv(store: Store, jobs: Sequence[Job]) -> bytes:
-    tables, values, limit = [], 0, store.settings.max_result_values
-    for cells, outcome in _outcomes(store, jobs):
-        table = load_kind(outcome.kind).table(outcome)
-        tables.append(cells | _without_clashes(table, cells))
-        values += sum(map(len, table.values()))
-        if values > limit:
-            cure = "Fetch each job's own result.csv."
-            raise ProblemError.over_limit(
-                422, "The table's count of numbers", "max_result_values", limit, cure
-            )
-    return to_csv(*tables)
+    return to_csv(*(cells | _without_clashes(table, cells) for cells, _, table in _results(store, jobs)))
 
 
 def figure(store: Store, jobs: Sequence[Job], extension: Format) -> bytes:
     """Samples are compared column by column, so each column has a panel, unless there is only one sample."""
-    cells, outcomes = zip(*_outcomes(store, jobs), strict=True)
+    cells, outcomes, _ = zip(*_results(store, jobs), strict=True)
     distinct = {name: len({each.get(name) for each in cells}) for name in cells[0]}
     in_panels = distinct["column"] <= MOST_PANELS and distinct["column"] < len(cells)
     telling = [name for name, count in distinct.items() if count > 1 and not (in_panels and name == "column")]
@@ -42,12 +33,22 @@ def figure(store: Store, jobs: Sequence[Job], extension: Format) -> bytes:
     return render_batch(list(zip(names, outcomes, strict=True)), extension, panels)
 
 
-def _outcomes(store: Store, jobs: Sequence[Job]) -> Iterator[tuple[Document, Outcome]]:
+def _results(store: Store, jobs: Sequence[Job]) -> Iterator[tuple[Document, Outcome, Table]]:
+    """Of the items that succeeded. They are held in memory together, so they count as one result."""
     succeeded = [(cells, job) for cells, job in _named(jobs) if job.status == "succeeded"]
     if not succeeded:
         raise ProblemError(409, "No item of the batch succeeded. Its summary.csv says why.")
+    values, limit = 0, store.settings.max_result_values
     for cells, job in succeeded:
-        yield cells, Outcome.from_document(store.jobs.outcome(job.id))
+        outcome = Outcome.from_document(store.jobs.outcome(job.id))
+        table = load_kind(outcome.kind).table(outcome)
+        values += sum(map(len, table.values()))
+        if values > limit:
+            cure = "Fetch each job's own table or plot."
+            raise ProblemError.over_limit(
+                422, "The batch's count of numbers", "max_result_values", limit, cure
+            )
+        yield cells, outcome, table
 
 
 def _named(jobs: Sequence[Job]) -> Iterator[tuple[Document, Job]]:

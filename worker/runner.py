@@ -3,8 +3,7 @@
 import logging
 import time
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 
 from kde_core import InputError, work
 from kde_core.arrays import Floats
@@ -27,15 +26,18 @@ FAULT = ProblemError(
     500, "The job failed through a fault in Parzen. The worker's log has it, under the job's id."
 )
 
+KEPT = 4  # Batches take turns, so a process remembers a few.
+
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
 class Runner:
-    store: Store
-    broker: Broker
-    slots: Slots
-    cache: ArrayCache
+    def __init__(self, store: Store, broker: Broker, slots: Slots, cache: ArrayCache) -> None:
+        self.store, self.broker, self.slots = store, broker, slots
+        # None of these ever changes, and the items of a batch ask for the same ones in a row.
+        self.find_dataset = lru_cache(KEPT)(partial(store.datasets.open, cache=cache))
+        self._terms = lru_cache(KEPT)(store.batches.terms)
+        self._surveyed = lru_cache(KEPT)(store.jobs.outcome)
 
     def drain(self, queue: Queue) -> None:
         """Run jobs until none is waiting."""
@@ -101,18 +103,14 @@ class Runner:
     def _compute(self, lease: Lease) -> tuple[Document, Document | None]:
         """The job's outcome and, for an item of a batch, its row of the summary."""
         job, context = lease.claim.job, JobContext(self, lease)
-        request = self.store.jobs.request(job)
         if job.batch is None:
-            return execute(job.kind, request, context).to_document(), None
+            return execute(job.kind, self.store.jobs.request(job), context).to_document(), None
+        terms = self._terms(job.batch)
         if job.item is None:
-            return survey(
-                job.kind,
-                request,
-                [one.item for one in self.store.batches.items(job.batch) if one.item],
-                context,
-            ), None
-        shared = shared_options(self.store.jobs.outcome(job.survey), job.item) if job.survey else {}
-        outcome = execute(job.kind, item_request(request, job.item) | shared, context)
+            items = [one.item for one in self.store.batches.items(job.batch) if one.item]
+            return survey(job.kind, terms, items, context), None
+        shared = shared_options(self._surveyed(job.survey), job.item) if job.survey else {}
+        outcome = execute(job.kind, item_request(terms, job.item) | shared, context)
         return outcome.to_document(), load_kind(job.kind).summary(outcome)
 
 
@@ -120,7 +118,7 @@ class JobContext(Context):
     """Ties a running estimator to its lease, its share of the cores, and the other workers."""
 
     def __init__(self, runner: Runner, lease: Lease) -> None:
-        super().__init__(partial(runner.store.datasets.open, cache=runner.cache), lease.claim.job.allowance)
+        super().__init__(runner.find_dataset, lease.claim.job.allowance)
         self._runner, self._lease = runner, lease
         self._splitter = Splitter(runner.store, runner.broker, lease)
 

@@ -62,6 +62,9 @@ class Batches:
     def cancel(self, identifier: str, owner: str) -> Batch:
         return Batch.parse(self._database.call("cancel_batch", id=identifier, owner=owner))
 
+    def terms(self, identifier: str) -> Document:
+        return self._database.parcel("request", identifier)
+
     def items(self, identifier: str) -> list[Job]:
         ids = self._database.redis.lrange(key("items", identifier), 0, -1)
         return self._database.records(Job, [item.decode() for item in ids])

@@ -77,7 +77,7 @@ class Jobs:
         return Job.parse(self._database.call("cancel_job", id=identifier, owner=owner))
 
     def request(self, job: Job) -> Document:
-        return self._database.parcel("request", job.batch or job.id)
+        return self._database.parcel("request", job.id)
 
     def outcome(self, identifier: str) -> Document:
         return self._database.parcel("outcome", identifier)

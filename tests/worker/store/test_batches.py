@@ -1,12 +1,19 @@
 """What a batch takes of the store: space, and Redis's time."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
-from tests.worker.store.test_jobs import PLAIN, lapse_leases
+from tests.worker.store.test_jobs import PLAIN, lapse_leases, refusal
+from worker.batch_reports import figure, result_csv
 from worker.batches import draft_batch
+from worker.broker import Broker
 from worker.datasets import Column, Dataset
+from worker.runner import Runner
+from worker.slots import Slots
 from worker.store.database import key
+from worker.store.datasets import array_cache
 from worker.store.records import Batch, Order
 
 
@@ -72,3 +79,25 @@ def test_deleting_a_batch_reads_each_record_once_and_writes_none(store):
     assert commands["cmdstat_get"]["calls"] == 102  # With the batch and the dataset.
     assert "cmdstat_set" not in commands
     assert store.statistics()["metrics"]["ended", "density", "canceled"] == 100
+
+
+@pytest.fixture
+def runner(store):
+    return Runner(store, Broker(store.settings), Slots(1, 1), array_cache(10**6))
+
+
+def test_what_items_have_in_common_is_fetched_once(store, runner):
+    batch = submit(store, [upload(store, 200, groups=20)], split_by="g", shared=["grid"])
+    store.redis.config_resetstat()
+    runner.drain("general")
+    assert [job.summary["n"] for job in store.batches.items(batch.id)] == [10] * 20
+    assert store.redis.info("commandstats")["cmdstat_hmget"]["calls"] == 4  # Terms, survey and two columns.
+
+
+@pytest.mark.parametrize("report", [result_csv, partial(figure, extension="svg")])
+def test_a_report_of_too_many_numbers_is_refused(open_store, store, runner, report):
+    batch = submit(store, [upload(store, 20, groups=2)], {"grid": {"points": 100}}, split_by="g")
+    runner.drain("general")
+    jobs = store.batches.items(batch.id)
+    assert report(open_store(max_result_values=400), jobs)
+    assert refusal(report, open_store(max_result_values=399), jobs) == 422

@@ -57,8 +57,8 @@ paths:
         example: wait=10
       - name: Idempotency-Key
         in: header
-        description: A repeat with the same key gives what the first request made, while that exists. With another body it
-          is refused.
+        description: A repeat with the same key gives what the first request made, while that exists. The body must be the
+          same, byte for byte.
         schema:
           type: string
       responses:
@@ -126,8 +126,8 @@ paths:
         example: wait=10
       - name: Idempotency-Key
         in: header
-        description: A repeat with the same key gives what the first request made, while that exists. With another body it
-          is refused.
+        description: A repeat with the same key gives what the first request made, while that exists. The body must be the
+          same, byte for byte.
         schema:
           type: string
       responses:
@@ -195,8 +195,8 @@ paths:
         example: wait=10
       - name: Idempotency-Key
         in: header
-        description: A repeat with the same key gives what the first request made, while that exists. With another body it
-          is refused.
+        description: A repeat with the same key gives what the first request made, while that exists. The body must be the
+          same, byte for byte.
         schema:
           type: string
       responses:
@@ -260,8 +260,8 @@ paths:
         example: wait=10
       - name: Idempotency-Key
         in: header
-        description: A repeat with the same key gives what the first request made, while that exists. With another body it
-          is refused.
+        description: A repeat with the same key gives what the first request made, while that exists. The body must be the
+          same, byte for byte.
         schema:
           type: string
       responses:
@@ -341,8 +341,8 @@ paths:
         example: wait=10
       - name: Idempotency-Key
         in: header
-        description: A repeat with the same key gives what the first request made, while that exists. With another body it
-          is refused.
+        description: A repeat with the same key gives what the first request made, while that exists. The body must be the
+          same, byte for byte.
         schema:
           type: string
       responses:
@@ -404,8 +404,8 @@ paths:
         example: wait=10
       - name: Idempotency-Key
         in: header
-        description: A repeat with the same key gives what the first request made, while that exists. With another body it
-          is refused.
+        description: A repeat with the same key gives what the first request made, while that exists. The body must be the
+          same, byte for byte.
         schema:
           type: string
       responses:
@@ -1089,8 +1089,8 @@ paths:
         required: false
       - name: Idempotency-Key
         in: header
-        description: A repeat with the same key gives what the first request made, while that exists. With another body it
-          is refused.
+        description: A repeat with the same key gives what the first request made, while that exists. The body must be the
+          same, byte for byte.
         schema:
           type: string
       responses:
@@ -1281,8 +1281,8 @@ paths:
         example: wait=10
       - name: Idempotency-Key
         in: header
-        description: A repeat with the same key gives what the first request made, while that exists. With another body it
-          is refused.
+        description: A repeat with the same key gives what the first request made, while that exists. The body must be the
+          same, byte for byte.
         schema:
           type: string
       responses:
@@ -1599,8 +1599,8 @@ paths:
       parameters:
       - name: Idempotency-Key
         in: header
-        description: A repeat with the same key gives what the first request made, while that exists. With another body it
-          is refused.
+        description: A repeat with the same key gives what the first request made, while that exists. The body must be the
+          same, byte for byte.
         schema:
           type: string
       responses:
@@ -1795,8 +1795,8 @@ paths:
       parameters:
       - name: Idempotency-Key
         in: header
-        description: A repeat with the same key gives what the first request made, while that exists. With another body it
-          is refused.
+        description: A repeat with the same key gives what the first request made, while that exists. The body must be the
+          same, byte for byte.
         schema:
           type: string
       responses:

@@ -88,11 +88,12 @@ class Parser(FlaskParser):
                 return super().parse(*args, **options)
 
     def load_json(self, req: Request, schema: Schema) -> Any:
+        content = g.body.read()
+        if "Idempotency-Key" in req.headers:
+            g.body_hash = hashlib.sha256(content).hexdigest()
         try:
-            body = orjson.loads(g.body.read())
-            if "Idempotency-Key" in req.headers:
-                g.body_hash = hashlib.sha256(orjson.dumps(body, option=orjson.OPT_SORT_KEYS)).hexdigest()
-        except (orjson.JSONDecodeError, orjson.JSONEncodeError) as error:
+            body = orjson.loads(content)
+        except orjson.JSONDecodeError as error:
             if "memory" in str(error):  # orjson has no other way of saying so.
                 raise MemoryError from None
             raise ProblemError(400, f"The body cannot be read as JSON: {error}.") from None

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import groupby, islice
 from operator import itemgetter
-from typing import Literal
 
 import numpy as np
 
@@ -24,7 +23,6 @@ from worker.store.batches import Draft, DraftItem
 from worker.store.records import Upload
 from worker.tables import as_dates
 
-Shared = Literal["grid", "bandwidth"]
 Quote = Cost | ProblemError  # What an item will cost, or why it cannot run.
 
 

@@ -22,9 +22,9 @@ from service.cli.remote import (
 from service.cli.request import Wish, checked, columns
 from service.client import Batch, Client, Job
 from service.client import Dataset as Upload
-from service.schemas.batches import BatchRequestSchema
 from service.schemas.common import TermsSchema
 from service.schemas.kinds import request_schema
+from service.schemas.plans import BatchRequestSchema
 from worker.datasets import Dataset
 from worker.problems import Document
 

@@ -1,5 +1,7 @@
 """Batches: one request over many datasets, columns and groups."""
 
+from functools import partial
+
 from flask import g, jsonify
 from flask.typing import ResponseReturnValue
 
@@ -16,20 +18,19 @@ from service.routes.conventions import (
     download,
 )
 from service.schemas.batches import (
-    EXAMPLE,
     BatchListSchema,
     BatchQuerySchema,
-    BatchRequestSchema,
     BatchSchema,
     batch_view,
 )
 from service.schemas.common import PageQuerySchema
+from service.schemas.plans import EXAMPLE, BatchRequestSchema
 from worker import batch_reports
 from worker.batches import check_plan, chosen_datasets, draft_batch
 from worker.plots import Format
 from worker.problems import Document
 from worker.store import UNAVAILABLE
-from worker.store.records import Batch, Job
+from worker.store.records import Batch, Job, Order
 
 blueprint = Blueprint("Batches", __name__, url_prefix="/v1/batches", description="One request, many jobs.")
 
@@ -43,20 +44,23 @@ def submit_batch(plan: Document) -> ResponseReturnValue:
 
     It is refused only if no item could run. An item that cannot fails alone.
     """
-    store, order = backend().store, conventions.take_order(plan)
-    batch = store.earlier(Batch, order)
-    if batch is None:
-        uploads = chosen_datasets(store, plan, order.owner)
-        check_plan(plan, uploads)
-        batch, calls = store.batches.submit(draft_batch(store, plan, uploads, order.owner), order)
-        backend().broker.call_workers(calls)
-    seconds = conventions.wait_seconds()
+    order = conventions.take_order(plan)
+    batch = conventions.once(Batch, order, partial(_accept, plan, order))
     try:
-        batch = backend().wait(batch, seconds)
-        view = batch_view(batch, store.batches.items(batch.id))
+        batch = backend().wait(batch, conventions.wait_seconds())
+        view = batch_view(batch, backend().store.batches.items(batch.id))
     except UNAVAILABLE:
         view = batch_view(batch)  # The batch is safe, and the client must hear its id.
-    return jsonify(view), 200 if seconds and batch.ended else 202, {"Location": view["links"]["self"]}
+    return conventions.submitted(view)
+
+
+def _accept(plan: Document, order: Order) -> Batch:
+    store = backend().store
+    uploads = chosen_datasets(store, plan, order.owner)
+    check_plan(plan, uploads)
+    batch, calls = store.batches.submit(draft_batch(store, plan, uploads, order.owner), order)
+    backend().broker.call_workers(calls)
+    return batch
 
 
 @blueprint.operation("GET", "")

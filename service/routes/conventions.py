@@ -3,11 +3,14 @@
 import hashlib
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from itertools import islice
 from typing import TypeVar
 
-from flask import Response, g, request
+from flask import Response, g, jsonify, request
+from flask.typing import ResponseReturnValue
 
+from kde_core import InputError
 from service.backend import backend
 from worker.problems import Document, ProblemError
 from worker.store.records import Idempotency, Order, Record
@@ -38,7 +41,7 @@ IDEMPOTENCY_KEY = {
     "name": "Idempotency-Key",
     "in": "header",
     "description": "A repeat with the same key gives what the first request made, while that exists. "
-    "With another body it is refused.",
+    "The body must be the same, byte for byte.",
     "schema": {"type": "string"},
 }
 
@@ -70,10 +73,29 @@ def take_order(body: Document) -> Order:
     return Order(g.owner, idempotency, body.pop("expires_in", None), webhook, g.request_id)
 
 
+def once(kind: type[R], order: Order, make: Callable[[], R]) -> R:
+    """The store knows a repeat itself. But the checks before it may now refuse what they once let by."""
+    try:
+        return make()
+    except (ProblemError, InputError):
+        if earlier := backend().store.earlier(kind, order):
+            return earlier
+        raise
+
+
+def submitted(view: Document) -> ResponseReturnValue:
+    status = 200 if wait_seconds() and view["finished_at"] else 202
+    return jsonify(view), status, {"Location": view["links"]["self"]}
+
+
 def page(name: str, records: Iterable[R], limit: int, view: Callable[[R], Document]) -> Document:
     found = list(islice(records, limit + 1))
     cursor = found[limit - 1].sequence if len(found) > limit else None
-    return {name: [view(record) for record in found[:limit]], "next_cursor": cursor}
+    views = []
+    for record in found[:limit]:
+        with suppress(ProblemError):  # It has been deleted since it was listed.
+            views.append(view(record))
+    return {name: views, "next_cursor": cursor}
 
 
 def download(content: bytes, stem: str, extension: str) -> Response:

@@ -1,5 +1,7 @@
 """Jobs of every kind: submit, follow, fetch the result in any form, cancel, delete."""
 
+from functools import partial
+
 from flask import g, jsonify
 from flask.typing import ResponseReturnValue
 
@@ -25,7 +27,7 @@ from worker.outcomes import Outcome
 from worker.plots import Format, render
 from worker.problems import Document
 from worker.store import UNAVAILABLE
-from worker.store.records import Job
+from worker.store.records import Job, Order
 
 blueprint = Blueprint("Jobs", __name__, url_prefix="/v1/jobs", description="One estimate on one set of data.")
 
@@ -45,25 +47,18 @@ def _route_kind(kind: str) -> None:
     @blueprint.response(202, JobSchema, description="Accepted. The `Location` header leads to the job.")
     @blueprint.alt_response(200, schema=JobSchema, description="It ended within the wait. See its `status`.")
     def submit(request: Document) -> ResponseReturnValue:
-        job = _accept(kind, request)
+        order = conventions.take_order(request)
+        job = conventions.once(Job, order, partial(_accept, kind, request, order))
         g.job_id = job.id
-        seconds = conventions.wait_seconds()
-        view = _followed(job, seconds)
-        return (
-            jsonify(view),
-            200 if seconds and view["finished_at"] else 202,
-            {"Location": view["links"]["self"]},
-        )
+        return conventions.submitted(_followed(job))
 
 
 for _kind in KIND_NAMES:
     _route_kind(_kind)
 
 
-def _accept(kind: str, request: Document) -> Job:
-    store, order = backend().store, conventions.take_order(request)
-    if job := store.earlier(Job, order):
-        return job
+def _accept(kind: str, request: Document, order: Order) -> Job:
+    store = backend().store
     context = intake_context(store, order.owner)
     cost = quote(kind, request, context)
     job, calls = store.jobs.submit(
@@ -73,8 +68,9 @@ def _accept(kind: str, request: Document) -> Job:
     return job
 
 
-def _followed(job: Job, seconds: float) -> Document:
+def _followed(job: Job) -> Document:
     """The job after the wait that was asked for. A client that waited gets the result with it."""
+    seconds = conventions.wait_seconds()
     try:
         job = backend().wait(job, seconds)
         if seconds and job.status == "succeeded" and not conventions.wants_minimal():
@@ -116,7 +112,7 @@ def list_jobs(query: Document) -> ResponseReturnValue:
 @blueprint.response(200, JobSchema)
 def get_job(job_id: str) -> ResponseReturnValue:
     """Read a job's status and progress"""
-    return jsonify(_followed(backend().store.get(Job, job_id, g.owner), conventions.wait_seconds()))
+    return jsonify(_followed(backend().store.get(Job, job_id, g.owner)))
 
 
 @blueprint.operation("POST", "/<id:job_id>/cancel")

@@ -1,6 +1,7 @@
 """Schedules: batches that start by themselves."""
 
 from dataclasses import replace
+from functools import partial
 
 from flask import g, jsonify
 from flask.typing import ResponseReturnValue
@@ -20,11 +21,11 @@ from service.schemas.schedules import (
     run_view,
     schedule_view,
 )
-from worker.batches import check_plan, chosen_datasets
+from worker.batches import check_plan, chosen_datasets, draft_batch
 from worker.cron import next_due
 from worker.problems import Document, ProblemError
 from worker.schedules import run_now
-from worker.store.records import Schedule
+from worker.store.records import Order, Schedule
 
 blueprint = Blueprint(
     "Schedules", __name__, url_prefix="/v1/schedules", description="Batches on a timetable."
@@ -36,16 +37,25 @@ blueprint = Blueprint(
 @blueprint.response(201, ScheduleSchema)
 def create_schedule(body: Document) -> ResponseReturnValue:
     """Run a batch each time a cron expression falls due"""
-    store, plan = backend().store, body.pop("batch")
+    plan = body.pop("batch")
     # The webhook and the expiry are checked now, but belong to each batch.
     order = replace(conventions.take_order(dict(plan)), webhook=None, expires_in=None)
-    try:
-        check_plan(plan, chosen_datasets(store, plan, order.owner))
-    except ProblemError as problem:
-        raise ProblemError.invalid((f"/batch{pointer}", cause) for pointer, cause in problem.errors) from None
-    due_at = next_due(body["cron"], body["timezone"], store.now())
-    view = schedule_view(store.schedules.add(order, plan=plan, due_at=due_at, **body))
+    view = schedule_view(conventions.once(Schedule, order, partial(_accept, body, plan, order)))
     return jsonify(view), 201, {"Location": view["links"]["self"]}
+
+
+def _accept(body: Document, plan: Document, order: Order) -> Schedule:
+    store = backend().store
+    try:
+        uploads = chosen_datasets(store, plan, order.owner)
+        check_plan(plan, uploads)
+        if "tag" not in plan:  # Under a tag, tomorrow's datasets may suit it although today's do not.
+            draft_batch(store, plan, uploads, order.owner, as_many_as_fit=body["only_new"])
+    except ProblemError as problem:
+        errors = problem.errors or [("", problem.detail)]
+        raise ProblemError.invalid((f"/batch{pointer}", cause) for pointer, cause in errors) from None
+    due_at = next_due(body["cron"], body["timezone"], store.now())
+    return store.schedules.add(order, plan=plan, due_at=due_at, **body)
 
 
 @blueprint.operation("GET", "")

@@ -5,6 +5,7 @@ from typing import Any
 from marshmallow import Schema, fields, validate
 
 from service.schemas.fields import Items, Whole, about, choice
+from worker.kinds import KIND_NAMES
 from worker.status import Status
 
 LONGEST_LIFE = 10**9  # Seconds: thirty years.
@@ -15,6 +16,10 @@ def identifier(description: str, **options: Any) -> fields.String:
     return fields.String(
         validate=validate.Length(1, 64), metadata=about(description, "5f0c8e4b1d7a42c39be60a17"), **options
     )
+
+
+def kind(**options: Any) -> fields.String:
+    return fields.String(validate=validate.OneOf(KIND_NAMES), metadata=about("The kind of job."), **options)
 
 
 def moment(description: str) -> fields.DateTime:

@@ -1,7 +1,5 @@
 """A job, as clients see it."""
 
-from typing import Any
-
 from marshmallow import fields, validate
 
 from service.schemas import common
@@ -13,7 +11,7 @@ from service.schemas.problems import ProblemSchema
 from worker.kinds import KIND_NAMES
 from worker.problems import Document
 from worker.status import Status
-from worker.store.records import Job, timestamp
+from worker.store.records import Job, Work, timestamp
 
 RESULTS = [load_schemas(kind).Result for kind in KIND_NAMES]
 RESULT_EXAMPLES = {
@@ -28,12 +26,8 @@ DOWNLOADS = {
 }
 
 
-def kind_field(**options: Any) -> fields.String:
-    return fields.String(validate=validate.OneOf(KIND_NAMES), metadata=about("The kind of job."), **options)
-
-
 class WorkSchema(RecordSchema):
-    kind = kind_field(required=True)
+    kind = common.kind(required=True)
     status = common.status()
     progress = fields.Float(
         required=True, validate=validate.Range(0, 1), metadata=about("The share done.", 0.4)
@@ -62,22 +56,26 @@ class JobListSchema(PageSchema):
 
 class JobQuerySchema(PageQuerySchema):
     status = choice(Status, metadata=about("Only jobs with this status."))
-    kind = kind_field()
+    kind = common.kind()
+
+
+def work_view(work: Work, path: str, downloads: dict[str, str]) -> Document:
+    return {
+        "id": work.id,
+        "kind": work.kind,
+        "status": work.status,
+        "created_at": timestamp(work.created_at),
+        "finished_at": timestamp(work.finished_at),
+        "expires_at": timestamp(work.expires_at),
+        "links": {"self": path, "cancel": f"{path}/cancel"}
+        | {name: f"{path}/{end}" for name, end in downloads.items()},
+    }
 
 
 def job_view(job: Job) -> Document:
-    path = f"/v1/jobs/{job.id}"
-    return {
-        "id": job.id,
-        "kind": job.kind,
-        "status": job.status,
+    return work_view(job, f"/v1/jobs/{job.id}", DOWNLOADS) | {
         "progress": job.progress,
         "attempts": job.attempts,
-        "created_at": timestamp(job.created_at),
         "started_at": timestamp(job.started_at),
-        "finished_at": timestamp(job.finished_at),
-        "expires_at": timestamp(job.expires_at),
         "error": job.error,
-        "links": {"self": path, "cancel": f"{path}/cancel"}
-        | {name: f"{path}/{end}" for name, end in DOWNLOADS.items()},
     }

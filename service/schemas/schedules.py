@@ -7,7 +7,7 @@ from zoneinfo import available_timezones
 from croniter import CroniterError
 from marshmallow import Schema, ValidationError, fields
 
-from service.schemas import batches, common
+from service.schemas import common, plans
 from service.schemas.common import PageSchema, RecordSchema
 from service.schemas.fields import Flag, about
 from service.schemas.problems import ProblemSchema
@@ -15,7 +15,7 @@ from worker.cron import next_due
 from worker.problems import Document
 from worker.store.records import Run, Schedule, timestamp
 
-EXAMPLE = {"cron": "0 6 * * mon-fri", "timezone": "Europe/Berlin", "batch": batches.EXAMPLE}
+EXAMPLE = {"cron": "0 6 * * mon-fri", "timezone": "Europe/Berlin", "batch": plans.EXAMPLE}
 
 _time_zones = cache(available_timezones)
 
@@ -46,7 +46,7 @@ class ScheduleRequestSchema(Schema):
     timezone = fields.String(
         load_default="UTC", validate=_check_timezone, metadata=about("An IANA name.", "Europe/Berlin")
     )
-    batch = fields.Nested(batches.BatchRequestSchema, required=True)
+    batch = fields.Nested(plans.BatchRequestSchema, required=True)
     only_new = Flag(
         load_default=True, metadata=about("Leave out the datasets that an earlier run has analysed.")
     )

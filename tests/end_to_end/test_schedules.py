@@ -188,3 +188,24 @@ def test_no_run_is_missed_or_doubled_through_kills(service, http, tag, schedule)
     started = [batch["id"] for batch in batches if batch["schedule"] == links["self"].split("/")[-1]]
     assert started[::-1] == [run["batch"] for run in runs]
     assert all(analysed(http, run) == ["a"] for run in runs)
+
+
+def test_a_schedule_of_named_datasets_is_checked_as_its_batch_would_be(http, tag):
+    batch = {"kind": "density", "datasets": [add(http, tag, "a")]}
+    for columns, pointer, cause in [(["z"], "/batch/request/x", "no column"), (["a"] * 5, "/batch", "ITEMS")]:
+        body = {"cron": YEARLY, "batch": batch | {"columns": columns}}
+        [error] = http.request("POST", "/v1/schedules", body).json()["errors"]
+        assert (error["pointer"], cause in error["detail"]) == (pointer, True)
+
+
+@pytest.mark.parametrize("path", ["/v1/jobs/density", "/v1/batches", "/v1/schedules"])
+def test_a_repeat_outlives_its_dataset(http, tag, path):
+    request = {"dataset": add(http, tag, "a"), "x": "a"}
+    batch = {"kind": "density", "request": request}
+    body = {"/v1/batches": batch, "/v1/schedules": {"cron": YEARLY, "batch": batch}}.get(path, request)
+    key = {"Idempotency-Key": path}
+    first = http.post(path, body, headers=key)
+    http.call("DELETE", f"/v1/datasets/{request['dataset']}")
+    assert http.post(path, body, headers=key)["id"] == first["id"]
+    http.call("DELETE", first["links"]["self"])
+    assert http.request("POST", path, body, headers=key).status == 422

@@ -10,10 +10,10 @@ ROWS = 1000
 COLUMN_BYTES = 8 * ROWS
 
 
-def add(store, offset=0):
+def add(store, offset=0, owner="lab"):
     arrays = {str(place): np.arange(ROWS) + float(offset + place) for place in range(3)}
     dataset = Dataset("plate", "hash", ROWS, tuple(map(Column, "abc")), arrays)
-    return store.datasets.add(dataset, {}, [], Order("lab")).id
+    return store.datasets.add(dataset, {}, [], Order(owner)).id
 
 
 def test_the_columns_used_last_are_kept_within_the_bound(store):

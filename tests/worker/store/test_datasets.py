@@ -1,5 +1,6 @@
 """Who may read a dataset, how long it stays, and how it is found."""
 
+from service.app import create_app
 from tests.worker.store.test_column_cache import add
 from tests.worker.store.test_jobs import refusal, submit
 from worker.store.database import key
@@ -31,3 +32,10 @@ def test_new_tags_take_the_place_of_the_old_and_leave_no_trace(store):
     assert [len(list(store.datasets.search("lab", tag=tag))) for tag in ("old", "new")] == [0, 1]
     store.delete(Upload, upload.id, "lab")
     assert store.redis.keys(key("index", "*")) == []
+
+
+def test_a_list_leaves_out_a_dataset_that_vanishes_meanwhile(store):
+    kept, vanishing = add(store, owner="local"), add(store, owner="local")
+    store.redis.delete(key("arrays", vanishing))  # As if deleted between the two reads.
+    answer = create_app(store.settings).test_client().get("/v1/datasets")
+    assert [dataset["id"] for dataset in answer.json["datasets"]] == [kept]

@@ -3,7 +3,7 @@
 import glob
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -122,17 +122,18 @@ class Destinations:
         if self.summary and not batch:
             raise click.UsageError("Only a batch has a --summary.")
 
-    def write(self, client: Client, work: Job | Batch) -> None:
-        """The summary explains failures, so it is written even if nothing succeeded."""
+    def write(self, work: Job | Batch, download: Callable[[str], bytes]) -> None:
+        """A batch's summary and its items explain failures, so they are written even if nothing succeeded."""
         batch = as_batch(work)
         if self.summary:
-            self.summary.write_bytes(client.download(work, "summary"))
-        if batch["counts"]["succeeded"] if batch else work["status"] == "succeeded":
-            for path in filter(None, (self.output, self.plot)):
-                link = _link(path)
-                path.write_bytes(
-                    orjson.dumps(batch) if batch and link == "result" else client.download(work, link)
-                )
+            self.summary.write_bytes(download("summary"))
+        for path in filter(None, (self.output, self.plot)):
+            if batch and _link(path) == "result":
+                path.write_bytes(orjson.dumps(batch))
+            elif batch["counts"]["succeeded"] if batch else work["status"] == "succeeded":
+                path.write_bytes(download(_link(path)))
+            elif path.exists():
+                click.echo(f"Warning: There is no result, so {path} still holds an earlier one.", err=True)
 
 
 def _link(path: Path) -> str:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ from service.cli.remote import (
 from service.cli.request import Wish, checked, columns
 from service.client import Batch, Client, Job
 from service.client import Dataset as Upload
+from service.client.arrays import from_npz
 from service.schemas.common import TermsSchema
 from service.schemas.kinds import request_schema
 from service.schemas.plans import BatchRequestSchema
@@ -118,13 +120,16 @@ def _each_column(text: str, dataset: Dataset) -> list[str | list[str]]:
 
 def _deliver(client: Client, work: Job | Batch, destinations: Destinations) -> None:
     """With no file to write to, a job's result or a batch's summary goes to standard output."""
+    download, output = cache(partial(client.download, work)), destinations.output
     if as_batch(work):
-        if not (destinations.output or destinations.summary):
-            click.echo(client.download(work, "summary"), nl=False)
+        if not (output or destinations.summary):
+            click.echo(download("summary"), nl=False)
     elif work["status"] == "succeeded":
-        content = client.download(work, "result")
-        for warning in orjson.loads(content)["warnings"]:
+        # A table has no warnings, so they come from the smallest form that does.
+        is_json = output is None or output.suffix.lower() == ".json"
+        result = orjson.loads(download("result")) if is_json else from_npz(download("npz"))
+        for warning in result["warnings"]:
             click.echo(f"Warning: {warning['message']}", err=True)
-        if not destinations.output:
-            click.echo(content)
-    destinations.write(client, work)
+        if not output:
+            click.echo(download("result"))
+    destinations.write(work, download)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from functools import partial
 from heapq import merge
 from itertools import islice
 from pathlib import Path
@@ -78,7 +79,7 @@ def show(
         if wait or output or plot or summary:
             work = follow(client, work, quiet=quiet)
             failed = tell_failures(work, quiet=quiet)
-            destinations.write(client, work)
+            destinations.write(work, partial(client.download, work))
     if not (output or plot or summary):
         click.echo(orjson.dumps(work, option=orjson.OPT_INDENT_2))
     sys.exit(int(failed))

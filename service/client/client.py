@@ -40,9 +40,10 @@ class Client:
     def __exit__(self, *_: object) -> None:
         self._connection.close()
 
-    def run(self, kind: str, **request: Any) -> Document:
+    def run(self, kind: str, *, idempotency_key: str | None = None, **request: Any) -> Document:
         """Submit a job, wait for it, and return its result."""
-        return self.result(self.wait(self.submit(kind, **request)))
+        job = self.call("POST", _kind_path(kind), request, idempotency_key, wait=WAIT_SECONDS)
+        return self.result(self.wait(job))
 
     def upload(
         self,
@@ -72,7 +73,7 @@ class Client:
 
     def submit(self, kind: str, *, idempotency_key: str | None = None, **request: Any) -> Job:
         """Start a job. With a key of your own, even a later process that repeats this gets the same job."""
-        job: Job = self.call("POST", f"/v1/jobs/{quote(kind, safe='')}", request, idempotency_key)
+        job: Job = self.call("POST", _kind_path(kind), request, idempotency_key)
         return job
 
     def submit_batch(
@@ -91,14 +92,12 @@ class Client:
             if began >= deadline:
                 raise TimeoutError(f"{path} is still {work['status']} after {timeout:g} s.")
             seconds = min(PROGRESS_SECONDS if on_progress else WAIT_SECONDS, deadline - began)
-            prefer = {"Prefer": f"wait={seconds:.3f}, return=minimal"}
-            query = {"jobs": "false"} if is_batch else None
-            work = orjson.loads(self._connection.send("GET", path, query, headers=prefer))
+            work = self.call("GET", f"{path}?jobs=false" if is_batch else path, wait=seconds)
             if on_progress:
                 on_progress(work)
             if work["finished_at"] is None:  # A crowded service answers without waiting.
                 time.sleep(max(0, began + min(seconds, PROGRESS_SECONDS) - time.monotonic()))
-        return self.call("GET", path) if is_batch else work
+        return self.call("GET", path) if is_batch and "jobs" not in work else work
 
     def result(self, job: Job | str) -> Document:
         """The result of a job, or of a batch's item by its id, with NumPy arrays. A failure is raised."""
@@ -142,11 +141,15 @@ class Client:
         path: str,
         body: Mapping[str, Any] | None = None,
         idempotency_key: str | None = None,
+        *,
+        wait: float = 0,
     ) -> Any:
-        """Any JSON request of the contract, such as those for schedules."""
+        """Any JSON request of the contract, such as those for schedules. `wait` is that of Prefer."""
         headers = {"Content-Type": "application/json"}
         if idempotency_key:
             headers["Idempotency-Key"] = idempotency_key
+        if wait:
+            headers["Prefer"] = f"wait={wait:.3f}, return=minimal"
         answer = self._connection.send(method, path, None, None if body is None else to_json(body), headers)
         return orjson.loads(answer) if answer else None
 
@@ -165,6 +168,10 @@ class Client:
             if is_alike and dataset["expires_at"] is None:
                 return dataset
         return None
+
+
+def _kind_path(kind: str) -> str:
+    return f"/v1/jobs/{quote(kind, safe='')}"
 
 
 def _as_text(options: Document) -> dict[str, list[str]]:

@@ -14,7 +14,8 @@ from urllib3.exceptions import HTTPError, LocationValueError, SSLError
 
 from service.client.records import Problem
 
-PASSING = (429, 502, 503, 504)  # Statuses after which the same request may well succeed.
+BUSY = 429
+PASSING = (BUSY, 502, 503, 504)  # Statuses after which the same request may well succeed.
 LONGEST_PAUSE = 2.0
 TIMEOUT = urllib3.Timeout(connect=30, read=120)  # The largest upload takes some time to be read and stored.
 CONNECTIONS = 16
@@ -34,7 +35,7 @@ class ParzenError(Exception):
 
 
 class UnreachableError(ConnectionError):
-    """The service gave no answer in time. Work that it had accepted goes on."""
+    """The service, or its Redis, gave no answer in time. Work that it had accepted goes on."""
 
 
 class Connection:
@@ -83,7 +84,8 @@ class Connection:
                     return urllib3.HTTPResponse(status=204)  # The attempt whose answer was lost did it.
                 if response.status not in PASSING:
                     return response
-                failure = _refusal(response, self.url)
+                refusal = _refusal(response, self.url)
+                failure = refusal if response.status == BUSY else UnreachableError(refusal.detail)
             if attempt == 0:
                 deadline = time.monotonic() + self._patience
             if time.monotonic() >= deadline:

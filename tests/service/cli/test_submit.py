@@ -2,6 +2,7 @@ import os
 import pty
 import signal
 import subprocess
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,8 +13,8 @@ from click.testing import CliRunner
 
 from service.cli import main
 from tests.end_to_end.tables import ENDLESS, as_csv, cloud, rows_of, well
-from tests.processes import PARZEN, clean_environment, free_port
-from tests.proxy import LossyProxy
+from tests.processes import PARZEN, Http, clean_environment, free_port
+from tests.proxy import LossyProxy, Proxy
 
 
 @pytest.fixture(autouse=True)
@@ -116,6 +117,35 @@ def test_a_mistake_is_refused_before_anything_is_sent(words, status, cause):
 def test_an_absent_service_has_a_status_of_its_own():
     line = f"submit density A1.csv --x a --patience 0 --url http://127.0.0.1:{free_port()}"
     assert "does not answer" in parzen(line, os.EX_TEMPFAIL).stderr
+
+
+def test_so_has_one_that_is_absent_behind_a_proxy():
+    with Proxy(Http(f"http://127.0.0.1:{free_port()}")) as proxy:
+        line = f"submit density A1.csv --x a --patience 0 --url {proxy.url}"
+        assert "answered 502" in parzen(line, os.EX_TEMPFAIL).stderr
+
+
+@pytest.mark.parametrize(("output", "fetched"), [("out.json", "result"), ("out.npz", "result.npz")])
+def test_a_result_is_downloaded_once_and_its_warnings_shown(http, output, fetched):
+    with Proxy(http) as proxy:
+        line = f"submit density A1.csv --x a --grid points=3 -o {output} --quiet --url {proxy.url}"
+        assert parzen(line).stderr.startswith("Warning: ")
+    assert [path.split("/")[-1] for _, path in proxy.seen if "/result" in path] == [fetched]
+
+
+def test_an_earlier_output_is_replaced_or_named_when_every_item_fails():
+    Path("flat.csv").write_text("a\n3\n3\n")
+    for name in ("items.json", "all.png"):
+        Path(name).write_text("yesterday's")
+    stderr = parzen("submit density 'flat*.csv' -o items.json --plot all.png", 1).stderr
+    assert orjson.loads(Path("items.json").read_bytes())["counts"]["failed"] == 1
+    assert "all.png still holds an earlier one" in stderr
+
+
+def test_submit_imports_neither_the_store_nor_the_server():
+    script = "import sys, service.cli.submission; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert {"flask", "redis", "celery"}.isdisjoint(loaded)
 
 
 def test_dropped_connections_make_one_batch(http):

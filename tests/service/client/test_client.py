@@ -10,7 +10,7 @@ from kde_core import estimate_density
 from service.client import Batch, Client, Dataset, Item, Job, ParzenError, UnreachableError
 from tests.end_to_end.tables import ENDLESS, as_csv, cloud, well
 from tests.processes import free_port
-from tests.proxy import LossyProxy
+from tests.proxy import LossyProxy, Proxy
 from worker.exports import to_json
 
 RNG = np.random.default_rng(0)
@@ -114,6 +114,14 @@ def test_lost_answers_duplicate_nothing(client, http, content):
         lossy.delete(job)
     assert http.status(job["links"]["self"]) == 404
     assert [method for method, _ in proxy.lost if method != "GET"] == ["POST", "POST", "POST", "DELETE"]
+
+
+def test_no_request_is_wasted(client, http, content):
+    batch = client.wait(client.submit_batch("histogram", {"x": "a"}, datasets=[client.upload(content)["id"]]))
+    with Proxy(http) as proxy, Client(proxy.url) as watched:
+        assert watched.run("histogram", x=[1, 2], bins=1)["counts"] == [2]
+        assert watched.wait(batch) == batch
+    assert [method for method, _ in proxy.seen] == ["POST", "GET"]
 
 
 def test_a_key_of_ones_own_finds_the_job_again(client):

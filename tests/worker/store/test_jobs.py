@@ -194,3 +194,9 @@ def test_a_lingering_worker_is_called_once_by_the_bell_and_then_by_celery_again(
     assert store.redis.llen(key("bell")) == 1
     assert not store.call("linger", milliseconds=60_000), "A job is waiting."
     assert calls(0.001)["quick"] == 1
+
+
+def test_lingering_writes_nothing_to_disk(store):
+    before = store.redis.info("persistence")["aof_current_size"]
+    assert store.call("linger", milliseconds=60_000)
+    assert store.redis.info("persistence")["aof_current_size"] == before

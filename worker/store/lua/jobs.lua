@@ -124,6 +124,7 @@ end
 -- A message through Celery takes longer than a cheap job does, and such jobs come in runs. So one worker
 -- process stays for a moment after its last, and is called by a bell. If it has died, the reaper calls another.
 function operations.linger(arguments)
+  redis.set_repl(redis.REPL_NONE) -- Not worth a sync to disk, which would hold up the client that fetches its result.
   return waiting('quick') == 0 and redis.call('SET', key('lingering'), 1, 'NX', 'PX', arguments.milliseconds) ~= false
 end
 

@@ -16,6 +16,7 @@ ColumnType = Literal["number", "date", "text"]
 
 NO_WORD = -1  # The code of a missing cell in a text column.
 NAMES_SHOWN = 40
+FARTHEST_DAY = 1e9  # Past this, a number is no date.
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,12 @@ class Column:
     def title(self) -> str:
         """What a figure calls it: "CD3 (FITC-A)"."""
         return f"{self.label} ({self.name})" if self.label and self.label != self.name else self.name
+
+    def shown(self, value: float) -> str:
+        """One of its numbers as a message gives it."""
+        if self.type == "date" and abs(value) < FARTHEST_DAY:
+            return str(np.datetime_as_string(np.datetime64(round(value * 86_400), "s"), unit="auto"))
+        return f"{value:.6g}"
 
 
 @dataclass(frozen=True)
@@ -98,7 +105,7 @@ class Dataset:
             "name": self.name,
             "sha256": self.sha256,
             "rows": self.rows,
-            "columns": [asdict(column) for column in self.columns],
+            "columns": [vars(column).copy() for column in self.columns],
             "spillover": asdict(self.spillover) if self.spillover else None,
             "warnings": [asdict(warning) for warning in self.warnings],
         }
@@ -141,6 +148,9 @@ class Dataset:
             or [column for column in self.columns if column.label == wanted]
             or [column for column in self.columns if folded(column.name) == loose]
             or [column for column in self.columns if column.label and folded(column.label) == loose]
+            or [
+                column for column in self.columns[:1] if folded(column.name) == f"# {loose}"
+            ]  # NumPy's header.
         )
 
     def values(self, column: Column) -> Array:
@@ -157,6 +167,12 @@ def column_arrays(place: int, values: Array, words: Words | None = None) -> dict
     if words is None:
         return {str(place): values}
     return {str(place): values, f"{place}.utf8": words.utf8, f"{place}.ends": words.ends}
+
+
+def coded(text: Array) -> tuple[Array, Words]:
+    """An array of strings as codes into its distinct cells."""
+    words, codes = np.unique(text, return_inverse=True)
+    return codes.astype(np.int32), Words.of(words.tolist())
 
 
 def inline_names(x: Array) -> list[str]:

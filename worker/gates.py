@@ -7,8 +7,9 @@ from datetime import datetime
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from kde_core.arrays import Flags
+from kde_core.arrays import Flags, Floats
 from kde_core.problems import InputError
 from worker.datasets import Array, Column, Dataset, days
 
@@ -33,41 +34,54 @@ class Gate:
         invert = condition.get("invert", False)
         if "values" in condition:
             column = dataset.column(condition["column"], field)
-            values = [_cell(value, column, f"{field}/values") for value in condition["values"]]
+            values = condition["values"]
+            if column.type != "text":
+                values = [_number(value, column, f"{field}/values") for value in values]
             return cls((column,), invert, values=values)
         columns = tuple(dataset.numeric_column(name, field) for name in gated_names(condition))
         if "polygon" in condition:
             return cls(columns, invert, polygon=condition["polygon"])
-        low = _cell(condition.get("min", -math.inf), columns[0], f"{field}/min")
-        high = _cell(condition.get("max", math.inf), columns[0], f"{field}/max")
+        low = _number(condition.get("min", -math.inf), columns[0], f"{field}/min")
+        high = _number(condition.get("max", math.inf), columns[0], f"{field}/max")
         if low > high:
             raise InputError(field, "`min` is above `max`, so no row is between them. Swap them.")
         return cls(columns, invert, limits=(low, high))
 
+    @property
+    def keeps_gaps(self) -> bool:
+        """A missing cell is none of the values, but may lie on either side of a limit."""
+        return self.invert and self.values is not None
+
     def keeps(self, dataset: Dataset, cells: Mapping[Column, Array]) -> Flags:
         """Which rows pass, given the compensated and transformed cells of each column."""
         values = cells[self.columns[0]]
+        inside: Flags
         if self.limits:
-            inside = (values >= np.float64(self.limits[0])) & (values <= np.float64(self.limits[1]))
+            low, high = _as_held(self.limits, values)
+            inside = (values >= low) & (values <= high)
         elif self.polygon:
             inside = _in_polygon(self.polygon, values, cells[self.columns[1]])
-        elif self.columns[0].type == "text":
-            words = dataset.words(self.columns[0])
-            inside = np.isin(
-                values, [code for code in map(words.code, self.values or ()) if code is not None]
-            )
-        elif values.dtype.kind == "f":
-            with np.errstate(over="ignore"):  # 0.1 means the nearest number that the column can hold.
-                inside = np.isin(values, np.array(self.values, dtype=values.dtype))
         else:
-            inside = np.isin(values, self.values or ())
+            inside = np.isin(values, np.concatenate(self._sought(dataset, values)))
         return ~inside if self.invert else inside
 
-    def absent_words(self, dataset: Dataset) -> list[str]:
+    def absent(self, dataset: Dataset, cells: Mapping[Column, Array]) -> str | None:
+        """The first of `values` that no row has, as a message gives it."""
+        column = self.columns[0]
+        for value, sought in zip(self.values or (), self._sought(dataset, cells[column]), strict=True):
+            if column.type == "text" and not len(sought):
+                return repr(value) if isinstance(value, str) else _spellings(value)[0]
+            if column.type != "text" and sought[0] not in cells[column]:
+                return column.shown(value)
+        return None
+
+    def _sought(self, dataset: Dataset, cells: Array) -> list[Array]:
+        """For each of `values`, what the cells that match it hold."""
         if self.columns[0].type != "text":
-            return []
+            return [_as_held([value], cells) for value in self.values or ()]
         words = dataset.words(self.columns[0])
-        return [word for word in self.values or () if words.code(word) is None]
+        codes = (map(words.code, _spellings(value)) for value in self.values or ())
+        return [np.array([code for code in each if code is not None], np.int32) for each in codes]
 
     def bounds(self) -> dict[Column, list[float]]:
         """The finite numbers of a range or polygon, by column."""
@@ -76,10 +90,25 @@ class Gate:
         return {self.columns[0]: list(filter(math.isfinite, self.limits))} if self.limits else {}
 
 
-def _cell(value: Any, column: Column, field: str) -> Any:
-    """A value from a request, in the form in which `column` holds it."""
-    if column.type == "text":
-        return value.strip() if isinstance(value, str) else str(value).lower().removesuffix(".0")
+def _spellings(value: Any) -> list[str]:
+    """The cells of a text column that a value from a request stands for."""
+    if isinstance(value, bool):
+        return [str(value).lower(), str(value), str(value).upper()]
+    return list({value, value.strip()}) if isinstance(value, str) else [str(value).removesuffix(".0")]
+
+
+def _as_held(numbers: ArrayLike, cells: Array) -> Floats:
+    """In a float32 column, 0.1 means the cell that prints as 0.1, which is a little more."""
+    given = np.asarray(numbers, np.float64)
+    if cells.dtype != np.float32:
+        return given
+    with np.errstate(over="ignore"):
+        nearest = given.astype(np.float32)
+    return np.where(nearest.astype(str).astype(np.float64) == given, nearest, given)
+
+
+def _number(value: Any, column: Column, field: str) -> Any:
+    """A value from a request, on the axis of a column of numbers or dates."""
     if not isinstance(value, str):
         return value
     try:
@@ -97,7 +126,8 @@ def _in_polygon(polygon: list[list[float]], x: Array, y: Array) -> Flags:
 
     Points on an edge are inside, as in Gating-ML, which matters on channels of whole numbers.
     """
-    corners = np.array(polygon, dtype=np.float64)
+    across, up = np.transpose(polygon)
+    corners = np.column_stack([_as_held(across, x), _as_held(up, y)])
     odd, on_edge = np.zeros(len(x), dtype=bool), np.zeros(len(x), dtype=bool)
     for edge in zip(corners, np.roll(corners, 1, axis=0), strict=True):
         (x0, y0), (x1, y1) = sorted(edge, key=lambda corner: corner[1])

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from kde_core.problems import InputError, Notice
-from worker.datasets import Array, Column, Dataset, Words, column_arrays, inline_names
+from worker.datasets import Array, Column, Dataset, coded, column_arrays, inline_names
 from worker.gates import gated_names
 from worker.selection import DATA_FIELDS, Selection, row_counts
 from worker.transforms import Axis, is_for_all
@@ -148,8 +148,7 @@ def _inline(request: Request) -> Dataset:
         if values.shape != (len(x),):
             raise InputError(name, f"`{name}` needs one value for each of the {len(x):,} rows of `x`.")
         if values.dtype.kind == "U":
-            words, codes = np.unique(values, return_inverse=True)
-            arrays |= column_arrays(place, codes, Words.of(words.tolist()))
+            arrays |= column_arrays(place, *coded(values))
         else:
             arrays |= column_arrays(place, values)
         columns.append(Column(name, type="text" if values.dtype.kind == "U" else "number"))

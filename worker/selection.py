@@ -83,10 +83,12 @@ class Selection:
         if self.unmixing and not mixed:
             tally.warn("not_compensated", "The spillover matrix covers none of the columns used.")
 
-        tally.keep_present(cells, "missing", "with a missing or infinite cell in {}")
+        groups = [*self.fields.values(), *(gate.columns for gate in self.gates if not gate.keeps_gaps)]
+        needed = [column for column in used if any(column in group for group in groups)]
+        tally.keep_present({c: cells[c] for c in needed}, "missing", "with a missing or infinite cell in {}")
         transformed = {c: forward(self.transforms[c], cells[c]) for c in used if c in self.transforms}
         tally.keep_present(
-            transformed,
+            {c: transformed[c] for c in needed if c in transformed},
             "transform",
             "whose {} has no place on the transformed scale (log10 takes only positive values; "
             "arcsinh and logicle keep the others)",
@@ -94,7 +96,7 @@ class Selection:
         cells |= transformed
         for place, gate in enumerate(self.gates):
             tally.keep(gate.keeps(self.dataset, cells), "where")
-            tally.warnings += self._doubts(gate)
+            tally.warnings += self._doubts(gate, cells)
             if not tally.rows["used"]:
                 raise InputError(f"where/{place}", self._nothing_passes(gate, cells))
 
@@ -107,11 +109,13 @@ class Selection:
         }
         return Selected(arrays, tally.rows, tally.warnings)
 
-    def _doubts(self, gate: Gate) -> Iterator[Notice]:
+    def _doubts(self, gate: Gate, cells: Mapping[Column, Array]) -> Iterator[Notice]:
         """Signs that a gate does not say what its author meant."""
-        if absent := gate.absent_words(self.dataset):
-            column, held = gate.columns[0], self.dataset.words(gate.columns[0]).listed()
-            yield Notice("gate_values", f"No row has {absent[0]!r} in {column.name!r}, which holds {held}.")
+        if absent := gate.absent(self.dataset, cells):
+            column = gate.columns[0]
+            yield Notice(
+                "gate_values", f"No row has {absent} in {column.name!r}, which {self._span(column, cells)}."
+            )
         for column, bounds in gate.bounds().items():
             if self.transform_of_x and column not in self.transforms and column.max is not None:
                 top = forward(self.transform_of_x, column.max)
@@ -125,15 +129,18 @@ class Selection:
                     )
 
     def _nothing_passes(self, gate: Gate, cells: Mapping[Column, Array]) -> str:
-        spans = []
-        for column in gate.columns:
-            if column.type == "text":
-                spans.append(f"{column.name!r} holds {self.dataset.words(column).listed()}")
-            else:
-                finite = cells[column][np.isfinite(cells[column])]
-                scale = self.transforms.get(column, {"kind": "untransformed"})["kind"]
-                spans.append(f"{column.name!r} runs from {finite.min():.6g} to {finite.max():.6g} ({scale})")
-        return f"No row of {self.dataset.name} is left after this gate. Widen it: {' and '.join(spans)}."
+        spans = " and ".join(f"{column.name!r} {self._span(column, cells)}" for column in gate.columns)
+        return f"No row of {self.dataset.name} is left after this gate. Widen it: {spans}."
+
+    def _span(self, column: Column, cells: Mapping[Column, Array]) -> str:
+        if column.type == "text":
+            return f"holds {self.dataset.words(column).listed() or 'nothing'}"
+        finite = cells[column][np.isfinite(cells[column])]
+        if not len(finite):
+            return "holds nothing"
+        scale = self.transforms.get(column, {"kind": "untransformed"})["kind"]
+        span = f"runs from {column.shown(finite.min())} to {column.shown(finite.max())}"
+        return span if column.type == "date" else f"{span} ({scale})"
 
 
 def row_counts(read: int) -> dict[str, Any]:

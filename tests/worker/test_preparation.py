@@ -101,6 +101,11 @@ def test_compensation_recovers_the_true_signals(compensate):
         ({"column": "b", "min": 2, "max": 4}, [1, 2, 3]),
         ({"column": "b", "min": 2, "max": 4, "invert": True}, [0, 4, 5]),
         ({"column": "b", "values": [0.1, "6"]}, [0, 5]),
+        ({"column": "b", "max": 0.1}, [0]),
+        ({"column": "b", "max": 2.99999999999}, [0, 1]),
+        ({"columns": ["day", "b"], "polygon": [[0, 0], [0, 0.1], [9, 0.1]]}, [0]),
+        ({"column": "well", "values": ["x"], "invert": True}, [1, 4, 5]),
+        ({"column": "a", "values": [1, 10], "invert": True}, [2, 3, 4, 5]),
         ({"column": "well", "values": ["yy", "x"]}, [0, 1, 2, 3]),
         ({"column": "day", "min": "1970-01-04T12:00"}, [4, 5]),
         ({"columns": ["day", "b"], "polygon": [[1, 2], [4, 2], [4, 5]]}, [1, 2, 3, 4]),
@@ -108,6 +113,25 @@ def test_compensation_recovers_the_true_signals(compensate):
 )
 def test_gates_include_their_edges(condition, days):
     assert prepared(plate(), x="day", where=[condition]).arguments["x"].tolist() == days
+
+
+@pytest.mark.parametrize(("value", "kept"), [(True, [1, 3]), ("A1 ", [4]), (7.0, [5])])
+def test_values_match_text_as_files_spell_them(value, kept):
+    dataset = table(a=[1, 2, 3, 4, 5], flag=["TRUE", "FALSE", "True", "A1 ", "7"])
+    result = prepared(dataset, x="a", where=[{"column": "flag", "values": [value]}])
+    assert (result.arguments["x"].tolist(), codes(result)) == (kept, [])
+
+
+@pytest.mark.parametrize(
+    ("column", "values", "message"),
+    [
+        ("b", [2, 7], "No row has 7 in 'b', which runs from 0.1 to 6 (untransformed)."),
+        ("day", [1, 1.5], "No row has 1970-01-02T12:00 in 'day', which runs from 1970-01-01 to 1970-01-06."),
+    ],
+)
+def test_a_number_that_no_row_has_is_reported(column, values, message):
+    result = prepared(plate(), x="b", where=[{"column": column, "values": values}])
+    assert [warning.message for warning in result.warnings] == [message]
 
 
 def test_a_concave_polygon_agrees_with_matplotlib():

@@ -14,7 +14,7 @@ from service.readers.options import Options
 from service.readers.records import split_columns
 from service.readers.table import Cells, Table
 from worker.compensation import MAX_CHANNELS
-from worker.datasets import Array, Spillover
+from worker.datasets import Array, Spillover, folded
 
 WIDTHS = {"I": (8, 16, 24, 32, 64), "F": (32,), "D": (64,)}
 
@@ -101,7 +101,13 @@ def read(path: Path, options: Options) -> Table:
             f"Bits above the channel's range were cleared, as the standard asks, in {', '.join(masked)}."
         )
         remarks.append(Notice("fcs_masked", message))
-    return Table(columns, warnings + remarks, _spillover(segments, [channel.name for channel in channels]))
+    try:
+        spillover = _spillover(segments, [channel.name for channel in channels])
+    except ValueError as error:
+        spillover = None
+        message = f"The file's spillover matrix cannot be used: {error}. To compensate, give your own."
+        remarks.append(Notice("fcs_spillover", message))
+    return Table(columns, warnings + remarks, spillover)
 
 
 def _data_set(path: Path, wanted: int | None) -> tuple[Segments, list[Notice]]:
@@ -143,17 +149,26 @@ def _unpacked(data: Array, channels: list[Channel], order: str) -> list[Array]:
 
 
 def _spillover(segments: Segments, names: list[str]) -> Spillover | None:
-    """The matrix, if it is whole: its size n, then n channels by name or number, then n * n shares."""
+    """The matrix, if there is one: its size n, then n channels by name or number, then n * n shares."""
     keys = ("$SPILLOVER", "SPILLOVER", "$SPILL", "SPILL")
-    text = next(filter(None, map(segments.keywords.get, keys)), "")
+    text = next(filter(None, map(segments.keywords.get, keys)), "0")
     first, *parts = (part.strip() for part in text.rstrip(",").split(","))
     try:
         size = int(first)
         matrix = np.array(parts[size:], dtype=np.float64).reshape(size, size)
-    except ValueError:
-        return None
-    numbered = {str(number): name for number, name in enumerate(names, start=1)}
-    columns = [name if name in names else numbered.get(name, name) for name in parts[:size]]
-    if 0 < size <= MAX_CHANNELS and np.isfinite(matrix).all() and all(names.count(c) == 1 for c in columns):
-        return Spillover(columns, matrix.tolist())
-    return None
+    except ValueError as error:
+        raise ValueError("it is not a size n, n channels and n * n numbers") from error
+    if size > MAX_CHANNELS or not np.isfinite(matrix).all():
+        raise ValueError(f"it has over {MAX_CHANNELS} channels, or a share that is not finite")
+    return Spillover([_channel(name, names) for name in parts[:size]], matrix.tolist()) if size else None
+
+
+def _channel(wanted: str, names: list[str]) -> str:
+    found = (
+        [name for name in names if name == wanted]
+        or [name for name in names if folded(name) == folded(wanted)]
+        or [name for number, name in enumerate(names, start=1) if str(number) == wanted]
+    )
+    if len(found) != 1 or names.count(found[0]) > 1:
+        raise ValueError(f"{wanted[:40]!r} is not the name of one channel")
+    return found[0]

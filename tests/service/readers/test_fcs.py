@@ -131,12 +131,14 @@ def test_other_keywords_are_not_kept(tmp_path):
     [
         ("2,FL2,FL1,1,0.1,0.2,1", Spillover(["FL2", "FL1"], [[1, 0.1], [0.2, 1]])),
         ("2,1,2,1,0.1,0.2,1", Spillover(["FL1", "FL2"], [[1, 0.1], [0.2, 1]])),
+        ("2,fl1,Fl2,1,0.1,0.2,1", Spillover(["FL1", "FL2"], [[1, 0.1], [0.2, 1]])),
         ("2,FL1,FL2", None),
         ("2,FL1,FL9,1,0,0,1", None),
     ],
 )
 def test_spillover_is_kept_only_if_whole(tmp_path, text, expected):
-    assert read(tmp_path, fcs(SPILLOVER=text)).spillover == expected
+    dataset = read(tmp_path, fcs(SPILLOVER=text))
+    assert (dataset.spillover, codes(dataset)) == (expected, [] if expected else ["fcs_spillover"])
 
 
 SAMPLE = {"bits": (24, 16), "P1G": 2, "P2E": "4,1", "P2R": 1024, "SPILLOVER": "2,FL1,FL2,1,0,0,1"}

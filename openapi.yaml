@@ -992,12 +992,13 @@ paths:
         required: false
       - in: query
         name: date_order
-        description: Whether 01/02/2024 starts with the day or with the month.
+        description: Whether 01-02-24 starts with the day, the month or the year.
         schema:
           type: string
           enum:
           - dmy
           - mdy
+          - ymd
         required: false
       - in: query
         name: missing

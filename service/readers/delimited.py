@@ -2,6 +2,7 @@
 
 import csv
 import mmap
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,16 +13,16 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-import polars.selectors as cs
 
 from kde_core.problems import InputError, Notice
 from service.readers.cells import Style
 from service.readers.dialect import SEPARATORS, STATED, Dialect, lines
-from service.readers.layout import TYPICAL_ROWS, Layout, find_layout, typical_cells
+from service.readers.encoding import as_utf8
+from service.readers.layout import TYPICAL_ROWS, Layout, find_layout, shown, typical_cells
 from service.readers.limits import MAX_CELLS, MAX_ROWS, check_shape
 from service.readers.options import Options
 from service.readers.sheets import empty_rows, table_of
-from service.readers.spelling import MARKS, is_value, likely_decimal
+from service.readers.spelling import MARKS, ZERO_PADDED, is_value, likely_decimal
 from service.readers.table import Table
 
 BLOCK_BYTES = 2**18
@@ -30,6 +31,11 @@ ZLIB_STARTS = ("x\x01", "x^")  # Polars takes a file that starts so for a compre
 
 
 def read(path: Path, options: Options) -> Table:
+    with TemporaryDirectory() as folder:
+        return _read(as_utf8(path, options.encoding, Path(folder)), options, Path(folder))
+
+
+def _read(path: Path, options: Options, folder: Path) -> Table:
     dialect = Dialect.of(path, options)
     rows = list(dialect.rows(dialect.head))
     if rows and dialect.head[0].rstrip("\r\n") in STATED:
@@ -46,17 +52,17 @@ def read(path: Path, options: Options) -> Table:
     style = Style(options, decimal, dialect.separator == "semicolon")
     count = None if options.last_row is None else options.last_row - layout.start
     check_shape(len(body), len(layout.names))
+    _check_header(body, layout, dialect, options)
 
     if _suits_polars(dialect, len(rows)):
         with suppress(pl.exceptions.PolarsError, pl.exceptions.PanicException):
             source = Source(path, SEPARATORS[dialect.separator], dialect.head[: layout.start], count)
             return source.table(body, layout, style)
-    with TemporaryDirectory() as folder:
-        tidy = Source(Path(folder, "tidy.tsv"), "\t", ["\n"], None)
-        with tidy.path.open("w", encoding="utf-8", newline="") as file:
-            file.writelines(tidy.above)  # Whatever the first cell is, this is then no compressed file.
-            csv.writer(file, delimiter="\t").writerows(islice(_checked_rows(path, dialect, layout), count))
-        return tidy.table(body, layout, style)
+    tidy = Source(folder / "tidy.tsv", "\t", ["\n"], None)
+    with tidy.path.open("w", encoding="utf-8", newline="") as file:
+        file.writelines(tidy.above)  # Whatever the first cell is, this is then no compressed file.
+        csv.writer(file, delimiter="\t").writerows(islice(_checked_rows(path, dialect, layout), count))
+    return tidy.table(body, layout, style)
 
 
 @dataclass(frozen=True)
@@ -78,26 +84,23 @@ class Source:
             if style.doubts_points and content.find(b".", len("".join(self.above).encode())) >= 0:
                 plain = set()
 
-        frame = self._parsed(width, plain, style, head)
-        return table_of(frame, _truly_empty(frame, self._scan(width, set())), layout, style)
+        # Each spelling of a gap slows Polars by a tenth, so it gets only those seen so far.
+        gaps = list({*(style.options.missing or ()), *set(style.gaps).intersection(chain(*head))} - {""})
+        columns = self._parsed(width, plain, gaps, comma=style.likely_decimal == "comma").get_columns()
+        empty = empty_rows(columns)
+        if gaps and empty.any():  # A row of NA is parsed as an empty one is.
+            first = empty.arg_true()[0]
+            written = self._scan(width, set()).slice(first).collect().get_columns()
+            empty = empty.head(first).append(empty_rows(written))
+        return table_of(columns, empty, layout, style)
 
-    def _parsed(self, width: int, plain: set[int], style: Style, head: list[list[str]]) -> pl.DataFrame:
-        written = self._scan(width, set())
-        if not plain:
-            return written.collect()
-        comma = style.likely_decimal == "comma"
-        # Each spelling of a gap slows Polars by a tenth, so it first gets only those seen so far.
-        seen = {*(style.options.missing or ()), *set(style.gaps).intersection(chain(*head))} - {""}
+    def _parsed(self, width: int, plain: set[int], gaps: list[str], comma: bool) -> pl.DataFrame:
         with suppress(pl.exceptions.ComputeError):
-            return self._scan(width, plain, null_values=list(seen) or None, decimal_comma=comma).collect()
-
-        # Where parsing makes more gaps than the file has, the column is taken as written.
-        counts = self._scan(width, set(), null_values=style.gaps).null_count().collect(engine="streaming")
-        frame = self._scan(
-            width, plain, null_values=style.gaps, decimal_comma=comma, ignore_errors=True
-        ).collect()
-        worded = [column.name for column in frame if column.null_count() != counts[column.name].item()]
-        return frame.with_columns(written.select(worded).collect()) if worded else frame
+            return self._scan(width, plain, null_values=gaps or None, decimal_comma=comma).collect()
+        # A cell further down is no plain number, so the columns that may have it are taken as written.
+        frame = self._scan(width, plain, decimal_comma=comma, ignore_errors=True).collect()
+        worded = [column.name for column in frame if column.has_nulls()]
+        return frame.with_columns(self._scan(width, set()).select(worded).collect())
 
     def _scan(self, width: int, plain: set[int], **options: Any) -> pl.LazyFrame:
         return pl.scan_csv(
@@ -113,18 +116,20 @@ class Source:
         )
 
 
-def _truly_empty(frame: pl.DataFrame, written: pl.LazyFrame) -> pl.Series:
-    """A row of NA is parsed as an empty one is, so such rows are looked up again as they were written."""
-    if any(column.dtype.is_numeric() and not column.has_nulls() for column in frame):
-        return pl.repeat(False, frame.height, eager=True)
-    numbers = frame.select(cs.numeric())
-    if not numbers.width:
-        return empty_rows(frame.lazy())
-    empty = empty_rows(numbers.lazy())
-    if not empty.any():
-        return empty
-    first = empty.arg_true()[0]
-    return empty.head(first).append(empty_rows(written.slice(first)))
+def _check_header(body: list[list[str]], layout: Layout, dialect: Dialect, options: Options) -> None:
+    """A name with the separator in it would put every later name over the wrong column."""
+    cells = max(map(len, body))
+    if any(layout.names[cells:]) and (dialect.separator == "space" or options.header_row is None):
+        cure = (
+            "set `header_row` to 0 and `first_row`"
+            if dialect.separator == "space"
+            else "if the last columns are just empty, set `header_row`"
+        )
+        raise InputError(
+            "header_row",
+            f"The header, {shown(layout.names)}, has more names than the rows have cells ({cells:,}). "
+            f"Quote any name with a {dialect.separator} in it, or {cure}.",
+        )
 
 
 def _has_row_names(body: list[list[str]], layout: Layout) -> bool:
@@ -138,8 +143,7 @@ def _has_row_names(body: list[list[str]], layout: Layout) -> bool:
 def _suits_polars(dialect: Dialect, rows: int) -> bool:
     """Whether Polars splits the file as its first lines were split."""
     return (
-        dialect.encoding == "utf-8"
-        and dialect.separator != "space"
+        dialect.separator != "space"
         and len(dialect.head) == rows
         and not dialect.head[0].startswith(ZLIB_STARTS)
         and not any(
@@ -151,13 +155,19 @@ def _suits_polars(dialect: Dialect, rows: int) -> bool:
 def _checked_rows(path: Path, dialect: Dialect, layout: Layout) -> Iterator[list[str]]:
     """The rows of data by Python's reader, which is slower but takes more dialects and can name a bad row."""
     width = len(layout.names)
-    rows = islice(dialect.rows(lines(path, dialect.encoding), strict=True), layout.start, None)
+    rows = islice(dialect.rows(lines(path), strict=True), layout.start, None)
     for count, row in enumerate(rows, start=1):
         if len(row) > width and any(row[width:]):
             raise InputError(
                 "file",
                 f"Row {layout.start + count:,} has {len(row):,} cells, but the table has {width:,} columns. "
                 f"Quote any cell with a {dialect.separator} in it, or set `separator` or `last_row`.",
+            )
+        if dialect.separator == "space" and len(row) < width and any(map(is_value, row)) and row[0] != "#":
+            raise InputError(
+                "file",
+                f"Row {layout.start + count:,} has {len(row):,} of {width:,} cells, and spaces do not show "
+                "which are missing. Write NA in each gap, or set `last_row`.",
             )
         if not count % CHECK_EVERY:
             check_shape(count, width)
@@ -178,6 +188,8 @@ def _plain_columns(body: list[list[str]], layout: Layout, style: Style) -> set[i
             for row in body[:TYPICAL_ROWS]:
                 if column < len(row) and row[column] not in gaps:
                     float(row[column].replace(mark, "."))
+                    if row[column][0] == "0" and re.match(ZERO_PADDED, row[column]):
+                        return False
         except ValueError:
             return False
         return True

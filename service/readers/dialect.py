@@ -1,6 +1,5 @@
-"""How a text file is encoded and split, as its first lines show."""
+"""How a UTF-8 file is split, as its first lines show."""
 
-import codecs
 import csv
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from kde_core.problems import InputError
+from service.readers.encoding import decoding
 from service.readers.layout import TYPICAL_ROWS, rows_passed, sample_size
 from service.readers.limits import MAX_HEADER_BYTES, check_limit
 from service.readers.options import Options, Separator
@@ -29,36 +29,27 @@ SEPARATORS: dict[Separator, str] = {
 STATED = {
     f"sep={mark}": separator for separator, mark in SEPARATORS.items()
 }  # A first line that Excel heeds.
-BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8",
-}
 
 
 @dataclass(frozen=True)
 class Dialect:
     """`head` is the first lines, with their endings."""
 
-    encoding: str
     separator: Separator
     head: list[str]
 
     @classmethod
     def of(cls, path: Path, options: Options) -> Self:
-        with path.open("rb") as file:
-            start = file.read(4)
-        marked = (encoding for mark, encoding in BYTE_ORDER_MARKS.items() if start.startswith(mark))
-        encoding = next(marked, options.encoding or "utf-8")
-        head, size = [], 0
-        for line in islice(lines(path, encoding), sample_size(options)):
+        head, size, passed = [], 0, rows_passed(options)
+        for line in islice(lines(path), sample_size(options)):
             head.append(line)
             size += len(line)
+            if len(head) < passed:
+                check_limit(
+                    size, MAX_HEADER_BYTES, "or more characters above its table", "Delete those rows."
+                )
             # Of a wide table, fewer lines tell enough.
-            is_enough = size > SAMPLE_BYTES and len(head) > rows_passed(options) + 2 * TYPICAL_ROWS
-            if is_enough or size > MAX_HEADER_BYTES:
+            elif size > MAX_HEADER_BYTES or (size > SAMPLE_BYTES and len(head) > passed + 2 * TYPICAL_ROWS):
                 break
         if any("\0" in line for line in head):
             raise InputError(
@@ -67,33 +58,17 @@ class Dialect:
                 "If it is UTF-16 text, set `encoding` to utf-16-le.",
             )
         stated = STATED.get(head[0].rstrip("\r\n")) if head else None
-        return cls(encoding, options.separator or stated or _separator(head), head)
+        return cls(options.separator or stated or _separator(head), head)
 
     def rows(self, text: Iterable[str], strict: bool = False) -> Iterator[list[str]]:
         return _rows(text, self.separator, strict)
 
 
-def lines(path: Path, encoding: str) -> Iterator[str]:
-    try:
-        with path.open(encoding=encoding, newline="") as file:
-            while line := file.readline(MAX_HEADER_BYTES + 1):
-                check_limit(len(line), MAX_HEADER_BYTES, "or more characters in a line", "Is it a table?")
-                line.encode()  # Some codecs let through half a character, which nothing later can hold.
-                yield line.removeprefix("\ufeff")
-    except LookupError as error:
-        raise InputError("encoding", f"{encoding!r} is not a text encoding. Try cp1252 or utf-8.") from error
-    except UnicodeError as error:
-        raise InputError(
-            "encoding",
-            f"The file is not {encoding} text{_near(error)}. Save it as UTF-8, or set `encoding`: "
-            "Excel on Windows writes cp1252 in western countries.",
-        ) from error
-
-
-def _near(error: UnicodeError) -> str:
-    if not isinstance(error, UnicodeDecodeError):
-        return ""
-    return f" near {bytes(error.object[max(0, error.start - 12) : error.end + 12])!r}"
+def lines(path: Path) -> Iterator[str]:
+    with decoding("utf-8"), path.open(encoding="utf-8", newline="") as file:
+        while line := file.readline(MAX_HEADER_BYTES + 1):
+            check_limit(len(line), MAX_HEADER_BYTES, "or more characters in a line", "Is it a table?")
+            yield line.removeprefix("\ufeff")
 
 
 def _rows(text: Iterable[str], separator: Separator, strict: bool = False) -> Iterator[list[str]]:

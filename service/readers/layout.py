@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import TypeVar
 
 from kde_core.problems import InputError, Notice
@@ -15,6 +16,7 @@ Row = Sequence[str]
 
 SAMPLE_ROWS = 300  # How many rows a reader shows to `find_layout`, beyond `rows_passed`.
 TYPICAL_ROWS = 20
+TITLE_RECORDS = 5  # Titles have fewer rows that look like data.
 
 
 @dataclass
@@ -58,12 +60,14 @@ def find_layout(rows: Sequence[Row], options: Options) -> Layout:
     else:
         header, top = options.header_row - 1 if options.header_row else None, 0
 
-    names = [] if header is None else list(rows[header])
+    names = [] if header is None else _names(rows[header], max(map(len, typical)))
     labels: list[str] = []
     start = top if header is None else header + 1
     if options.first_row:
         if header is not None and options.first_row <= start:
             raise InputError("first_row", f"The header is row {start}. Give a row below it.")
+        if options.first_row > len(rows):
+            raise InputError("first_row", f"The table ends at row {len(rows):,}. Give an earlier row.")
         start = options.first_row - 1
     elif header is not None and start < len(rows) and _is_units(rows[start], used, valued):
         labels, start = list(rows[start]), start + 1
@@ -90,6 +94,11 @@ def _rows(count: int) -> str:
 
 def _padded(row: Row, width: int) -> list[str]:
     return [*row, *[""] * width][:width]
+
+
+def _names(header: Row, width: int) -> list[str]:
+    """Less the # that NumPy and gnuplot put before a header. Over a column of its own, it is a name."""
+    return list(header[1:] if len(header) > width and header[0] == "#" else header)
 
 
 def _columns(typical: Sequence[Row]) -> tuple[set[int], set[int]]:
@@ -134,8 +143,10 @@ def _find_header(
 ) -> tuple[int | None, int]:
     """The place of the header, if there is one, and that of the table's top row."""
 
+    width = max(used, default=0) + 1
+
     def spans_table(row: Row) -> bool:
-        if row[0].startswith("#") and len(row[0]) > 1 and len(row) != max(used, default=0) + 1:
+        if row[0].startswith("#") and len(_names(row, width)) != width:
             return False
         count = len(_filled(row, used))
         # pandas and R leave the corner above their row names empty.
@@ -144,9 +155,13 @@ def _find_header(
     wide = [place for place in filled if spans_table(rows[place])] or filled
     top = wide[0]
     # Lines such as "Operator, Ada" can be as wide as a narrow table. An empty row then sets them apart.
-    for place in wide[1:]:
-        before = rows[wide[wide.index(place) - 1]]
+    records = 0
+    for passed, (earlier, place) in enumerate(pairwise(wide), start=1):
+        before = rows[earlier]
+        records += _is_data(before, valued) and len(_filled(before, used)) == len(used)
         if not before[0] or is_value(before[0]) or (sum(map(bool, before)) > 2 and before[0][0] != "#"):
+            break
+        if records >= min(TITLE_RECORDS, max(2, len(wide) - passed - 1)):
             break
         apart = not any(rows[place - 1]) and place + 1 in filled
         if (apart or before[0][0] == "#") and _is_words(rows[place], valued):
@@ -155,7 +170,8 @@ def _find_header(
         # Rows of data with gaps may come before the first full one, and over them a header that is too short.
         top = next((place for place in filled if place < top and _is_partial(rows[place], valued)), top)
         above = rows[top - 1] if top else []
-        return (top - 1, top - 1) if len(_filled(above, used)) > 1 else (None, top)
+        is_header = len(_filled(above, used)) > 1 and not above[0].startswith("#")
+        return (top - 1, top - 1) if is_header else (None, top)
     below = rows[top + 1] if top + 1 < len(rows) and not options.first_row else []
     if len(used) == 1 and _is_words(below, valued) and not _is_units(below, used, valued):
         raise InputError(

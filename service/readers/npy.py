@@ -11,7 +11,7 @@ from service.readers.limits import check_shape
 from service.readers.options import Options
 from service.readers.records import split_columns
 from service.readers.table import Cells, Table
-from worker.datasets import NO_WORD, Array, Words, inline_names
+from worker.datasets import NO_WORD, Array, Words, coded, inline_names
 
 
 def read(path: Path, options: Options) -> Table:
@@ -51,9 +51,10 @@ def _cells(name: str, values: Array) -> Cells:
             points = values.view(np.uint32)
             if np.any((points > 0x10FFFF) | ((points >= 0xD800) & (points < 0xE000))):
                 raise InputError("file", f"The text in {name!r} is not valid Unicode. Save the array again.")
-            words, codes = np.unique(values, return_inverse=True)
-            codes[values == ""] = NO_WORD
-            return Cells(name, codes.astype(np.int32), "text", words=Words.of(words.tolist()))
+            text = np.strings.strip(values)
+            codes, words = coded(text)
+            codes[text == ""] = NO_WORD
+            return Cells(name, codes, "text", words=words)
         case "f" if values.itemsize not in (4, 8):
             with np.errstate(all="ignore"):
                 return Cells(name, values.astype(np.float64))

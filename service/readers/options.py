@@ -6,7 +6,7 @@ from typing import Literal
 
 Separator = Literal["comma", "semicolon", "tab", "pipe", "space", "none"]
 Decimal = Literal["point", "comma"]
-DateOrder = Literal["dmy", "mdy"]
+DateOrder = Literal["dmy", "mdy", "ymd"]
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 
 from kde_core.problems import InputError
-from service.readers.cells import as_text, in_days
+from service.readers.cells import as_text
+from service.readers.dates import in_days
 from service.readers.limits import MAX_HEADER_BYTES, MAX_PARQUET_BYTES, check_limit, check_shape
 from service.readers.options import Options
 from service.readers.table import Cells, Table
@@ -36,11 +37,11 @@ def read(path: Path, options: Options) -> Table:
         usable = [place for place, kind in enumerate(schema.dtypes()) if _is_usable(kind)]
         if not usable:
             raise InputError("file", "No column holds numbers, dates or text. Unnest the columns first.")
-        frame = scan.select(pl.nth(usable)).collect()
-        check_shape(rows := frame.height, len(schema))
+        columns = scan.select(pl.nth(usable)).collect().to_dict()
+        check_shape(rows := len(next(iter(columns.values()))), len(schema))
         return Table(
             [
-                _cells(frame.drop_in_place(name)) if name in frame else _unusable(name, kind, rows)
+                _cells(columns.pop(name)) if name in columns else _unusable(name, kind, rows)
                 for name, kind in schema.items()
             ]
         )

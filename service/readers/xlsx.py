@@ -22,9 +22,18 @@ from service.readers.table import Table
 from service.readers.xlsx_size import check_size
 from worker.datasets import folded
 
-DAMAGE = (zipfile.BadZipFile, zlib.error, expat.ExpatError, CalamineError)
-# What zipfile and expat raise besides, for passwords, odd compression, cut files and unknown encodings.
-OTHER_DAMAGE = (RuntimeError, EOFError, OSError, LookupError, ValueError)
+# The built-in errors are zipfile's and expat's, for passwords, odd compression, cut files and odd encodings.
+DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    expat.ExpatError,
+    CalamineError,
+    RuntimeError,
+    EOFError,
+    OSError,
+    LookupError,
+    ValueError,
+)
 
 
 def read(path: Path, options: Options) -> Table:
@@ -35,7 +44,7 @@ def read(path: Path, options: Options) -> Table:
             rows = sheet.to_python(False, options.last_row, preserve_errors=True, empty_as_none=True)
     except InputError:
         raise
-    except (*DAMAGE, *OTHER_DAMAGE) as error:
+    except DAMAGE as error:
         raise InputError(
             "file", f"This zip file is not a sound xlsx workbook ({error}). Unpack it, or save it again."
         ) from error
@@ -46,9 +55,8 @@ def read(path: Path, options: Options) -> Table:
     typed = (cell.strip() for cell in typical_cells(head[layout.start :]) if isinstance(cell, str))
     style = Style(options, options.decimal or likely_decimal(typed))
     check_shape(len(rows) - layout.start, len(layout.names))
-    columns = zip(*rows[layout.start :], strict=True)
-    frame = pl.DataFrame({str(place): _series(cells, style) for place, cells in enumerate(columns)})
-    return table_of(frame, empty_rows(frame.lazy()), layout, style)
+    columns = [_series(cells, style) for cells in zip(*rows[layout.start :], strict=True)]
+    return table_of(columns, empty_rows(columns), layout, style)
 
 
 def _sheet(workbook: CalamineWorkbook, wanted: str | None) -> tuple[CalamineSheet, list[Notice]]:
@@ -75,7 +83,7 @@ def _has_values(sheet: CalamineSheet) -> bool:
 
 def _series(cells: Sequence[Any], style: Style) -> pl.Series:
     """A column as numbers if it has only those, and else as a text file would have it."""
-    if set(map(type, cells)) <= {float, int, type(None)} and style.options.missing is None:
+    if set(map(type, cells)) <= {float, int, type(None)}:
         return pl.Series(cells, dtype=pl.Float64)
     mark = MARKS[style.likely_decimal or "point"]
     return pl.Series([_written(cell, mark) for cell in cells], dtype=pl.String)

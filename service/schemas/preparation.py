@@ -33,7 +33,7 @@ class ReadOptionsSchema(Schema):
     )
     decimal = choice(Decimal, metadata=about("The decimal mark. The other mark may then group thousands."))
     date_order = choice(
-        DateOrder, metadata=about("Whether 01/02/2024 starts with the day or with the month.")
+        DateOrder, metadata=about("Whether 01-02-24 starts with the day, the month or the year.")
     )
     missing = fields.List(
         fields.String(),

@@ -7,19 +7,21 @@ import numpy as np
 import pytest
 
 from kde_core import InputError
-from service.readers import delimited, limits
+from service.readers import delimited, dialect, limits
 from tests.service.readers.files import cells, codes, damaged_copies, outcomes, read
 
 CLEAN = "dose,signal,well\n-1.5,1200.25,A1\n0.25,34,B2\n3,56000.5,A1\n"
 TABLE = {"dose": [-1.5, 0.25, 3], "signal": [1200.25, 34, 56000.5], "well": ["A1", "B2", "A1"]}
 SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
 FILLER = "1,2\n" * 1000  # Longer than the sample that settles a file's layout.
+SAMPLES = "id,v\n" + "".join(f"s{row},{row}\n" for row in range(1, 9))
 
 SAME_TABLE = {
     "clean": CLEAN,
     "tabs": CLEAN.replace(",", "\t"),
     "pipes": CLEAN.replace(",", "|"),
     "aligned by spaces": "  " + CLEAN.replace(",", "   "),
+    "NumPy's header": "# " + CLEAN.replace(",", " "),
     "decimal commas": SEMICOLONS,
     "decimal commas and tabs": SEMICOLONS.replace(";", "\t"),
     "decimal commas in quotes": '"' + SEMICOLONS.replace(";", '","').replace("\n", '"\n"')[:-1],
@@ -66,6 +68,24 @@ def test_what_is_skipped_is_reported(tmp_path, content, code):
 
 
 @pytest.mark.parametrize(
+    "footer",
+    [
+        "Mean,5\nSD,2\nN,8",
+        "Average,5\nStDev,2\nCV%,40",
+        "Mean (n=8),5\nMinimum,1\nMaximum,8",
+        "Total,36\nSource:lab",
+        "\n,36",
+        ",36",
+        "\nSource: lab, 2024",
+        "\nStatistic,Value\nMedian,4\nIQR,5",
+    ],
+)
+def test_summaries_are_no_part_of_the_data(tmp_path, footer):
+    dataset = read(tmp_path, f"{SAMPLES}{footer}\n")
+    assert (cells(dataset)["v"], codes(dataset)[-1]) == ([*range(1, 9)], "rows_below_table")
+
+
+@pytest.mark.parametrize(
     ("content", "expected"),
     [
         ("gfp\n1,5\n2,25\n3\n", {"gfp": [1.5, 2.25, 3]}),
@@ -79,6 +99,12 @@ def test_what_is_skipped_is_reported(tmp_path, content, code):
         (",gfp\n0,1.5\n1,2.5\n", {"column_1": [0, 1], "gfp": [1.5, 2.5]}),
         ('"a" "b"\n"r1" 1 2\n"r2" 3 4\n', {"column_1": ["r1", "r2"], "a": [1, 3], "b": [2, 4]}),
         ("dose,1,2\n5,6,7\n8,9,10\n", {"dose": [5, 8], "1": [6, 9], "2": [7, 10]}),
+        ("# v\n1 5\n2 6\n", {"#": [1, 2], "v": [5, 6]}),
+        ("# made by the logger\n1 5\n2 6\n", {"column_1": [1, 2], "column_2": [5, 6]}),
+        ("a,b\n001,01\n01,02\n1,10\n", {"a": ["001", "01", "1"], "b": [1, 2, 10]}),
+        ("a,b\n0,1\n1,1\n2,1\n3,\n", {"a": [0, 1, 2, 3], "b": [1, 1, 1, None]}),
+        ("a,b\nAda,1\nMax,2\nCy,3\n", {"a": ["Ada", "Max", "Cy"], "b": [1, 2, 3]}),
+        ("Operator,Ada\nPlate,7\n\na,b\nx,1\ny,2\n", {"a": ["x", "y"], "b": [1, 2]}),
         ("x^2,y\n1,2\n", {"x^2": [1], "y": [2]}),
         ("PAR1,PAR2\n1,2\n", {"PAR1": [1], "PAR2": [2]}),
         ('a,b\n1,5" disk\n2,"two\nlines"\n', {"a": [1, 2], "b": ['5" disk', "two\nlines"]}),
@@ -118,6 +144,13 @@ def test_a_label_first_seen_far_down_is_kept(tmp_path):
         ("a,b\n1,5%\n2,0.06\n", "another unit"),
         ("a,b\n1,01/02/2024\n2,03/04/2024\n", "`date_order`"),
         ("a,b\n1,2024-02-28\n2,2024-02-30\n", "Row 3 has '2024-02-30'"),
+        ("a,b\n1,25/03/2024\n2,26/03/24\n", "Row 3 has '26/03/24'"),
+        ("a,b\n1,25/03/24\n2,26/03/2024\n", "Row 3 has '26/03/2024'"),
+        ("a,b\n1,24-03-15\n2,24-03-16\n", "`date_order`"),
+        ("a,b\n1,25/03/65\n2,26/03/72\n", "Row 2 has '25/03/65', whose century"),
+        ("a,b\n1,2024-03-31 10:00 EST\n", "not a date"),
+        (f"a,b\nmm,mm\n{FILLER}", "`header_row` or `first_row`"),
+        (f"a,b\n{FILLER}Checked by,Ada\n", "`last_row`"),
     ],
 )
 def test_a_bad_cell_is_named_when_its_column_is_used(tmp_path, content, problem):
@@ -144,7 +177,13 @@ def test_a_late_point_among_decimal_commas_groups_thousands(tmp_path):
         ("1970/2/13 06:00", 43.25),
         ("1970-02-13T12:00:00.000Z", 43.5),
         ("1970-02-13T12:00:00+06:00", 43.25),
+        ("1970-02-13 06:00:00 UTC", 43.25),
+        ("1970-02-13 12:00:00 +0600", 43.25),
+        ("2/13/1970, 6:00:00 PM", 43.75),
+        ("2/13/1970, 6:00\u202fpm", 43.75),
+        ("13.02.1970, 06:00", 43.25),
         ("13.02.1970", 43),
+        ("13-02-1970", 43),
         ("13/02/70", 43),
         ("2/13/1970 6:00 PM", 43.75),
         ("13-Feb-1970", 43),
@@ -165,6 +204,13 @@ def test_dates_are_days_since_1970(tmp_path, written, days):
         ("a\n01/02/1970\n", {"date_order": "mdy"}, {"a": [1]}),
         ("\xb5M\n1\n".encode("cp1252"), {"encoding": "cp1252"}, {"\xb5M": [1]}),
         ("a,b\n1,NA\n-999,EU\n", {"missing": ["-999"]}, {"a": [1, None], "b": ["NA", "EU"]}),
+        ("a\n01.02.1970\n", {"date_order": "mdy"}, {"a": [1]}),
+        ("a\n71-01-02\n", {"date_order": "ymd"}, {"a": [366]}),
+        ("a\n1970-01-02\n1970-01-02 06:00\n1970-01-02T12:00:00.0Z\n", {}, {"a": [1, 1.25, 1.5]}),
+        ("a, b\n1, -999\n2, -999.0\n3, 4\n", {"missing": ["-999"]}, {"a": [1, 2, 3], "b": [None, None, 4]}),
+        ("a;b\n1;-9,90\n2;2,5\n", {"missing": ["-9.9"]}, {"a": [1, 2], "b": [None, 2.5]}),
+        ("a,notes\n1\n", {"header_row": 1, "separator": "comma"}, {"a": [1], "notes": [None]}),
+        ("a,b\nAda,1\nMax,2\n", {"last_row": 3}, {"a": ["Ada", "Max"], "b": [1, 2]}),
         ("450,500\n1,2\n", {"header_row": 1}, {"450": [1], "500": [2]}),
         ("a\nb\n", {"header_row": 0}, {"column_1": ["a", "b"]}),
         ("a\nskip\n1\n2\nend,of,it\n", {"first_row": 3, "last_row": 4}, {"a": [1, 2]}),
@@ -173,6 +219,11 @@ def test_dates_are_days_since_1970(tmp_path, written, days):
 )
 def test_options_settle_what_is_open(tmp_path, content, options, expected):
     assert cells(read(tmp_path, content, **options)) == expected
+
+
+def test_a_name_is_found_with_or_without_the_mark_of_a_comment(tmp_path):
+    dataset = read(tmp_path, "# cells,v\n1,2\n")
+    assert dataset.column("cells", "x") == dataset.column("# cells", "x") == dataset.columns[0]
 
 
 def test_repeated_names_are_not_guessed_between(tmp_path):
@@ -196,6 +247,12 @@ def test_repeated_names_are_not_guessed_between(tmp_path):
         ("a\n1\n".encode("utf-16-le"), {}, "file", "utf-16-le"),
         ("Plate 7\ngfp\n1\n2\n3\n", {}, "header_row", "can be the header"),
         ("a\n1\n", {"header_row": 9}, "header_row", "ends at row 2"),
+        ("a\n1\n", {"first_row": 9}, "first_row", "ends at row 2"),
+        ("Time  Peak area  Height\n1  2  3\n4  5  6\n", {}, "header_row", "more names than"),
+        ("Time,Area, total,Height\n1,2,3\n4,5,6\n", {}, "header_row", "more names than"),
+        ("a  b  c\n1  2  3\n4     6\n7  8  9\n", {}, "file", "Row 3 has 2 of 3 cells"),
+        (SAMPLES + "Max,3\n", {}, "last_row", "Row 10, 'Max, 3.0', can be a summary or data"),
+        (SAMPLES + "Mean,4.5\nSkewness,0\n", {}, "last_row", "Row 10"),
         ("a\n1\n", {"sheet": "1"}, "sheet", "no meaning"),
         ("a\n1\n", {"name": "a.FCS"}, "file", "does not start as FCS"),
         (gzip.compress(CLEAN.encode(), mtime=0), {}, "file", "compressed"),
@@ -207,6 +264,12 @@ def test_refusals_name_the_cause(tmp_path, content, options, field, words):
     with pytest.raises(InputError, match=words) as refusal:
         read(tmp_path, content, **options)
     assert refusal.value.field == field
+
+
+def test_too_much_above_the_table_is_named_as_the_cause(tmp_path, monkeypatch):
+    monkeypatch.setattr(dialect, "MAX_HEADER_BYTES", 1000)
+    with pytest.raises(InputError, match="characters above its table"):
+        read(tmp_path, f"a,b\n{FILLER}", first_row=900)
 
 
 def test_too_many_cells_are_refused_before_parsing(tmp_path, monkeypatch):

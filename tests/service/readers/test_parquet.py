@@ -46,6 +46,10 @@ def test_declared_types_are_kept(tmp_path):
         dataset.numeric_column("nested", "x")
 
 
+def test_text_is_stripped_as_in_other_files(tmp_path):
+    assert cells(read(tmp_path, saved(pl.DataFrame({"w": ["A1 ", "A1", ""]})))) == {"w": ["A1", "A1", None]}
+
+
 @pytest.mark.parametrize(
     ("module", "limit", "words"),
     [(parquet, "MAX_PARQUET_BYTES", "bytes unpacked"), (limits, "MAX_ROWS", "1,000 rows")],

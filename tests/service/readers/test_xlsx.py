@@ -58,6 +58,12 @@ def test_an_error_cell_is_named_by_its_row(tmp_path):
     assert "Row 5 has '#DIV/0!'" in dataset.columns[0].problem
 
 
+def test_markers_codes_and_a_bare_sum(tmp_path):
+    rows = [["id", "v", "w"], ["001", 1, -999], ["01", 2, 5], ["1", 4, 6], [None, 7]]
+    dataset = read(tmp_path, workbook(plate=rows), missing=["-999.0"])
+    assert cells(dataset) == {"id": ["001", "01", "1"], "v": [1, 2, 4], "w": [None, 5, 6]}
+
+
 def test_choice_of_sheet(tmp_path):
     content = workbook(notes=[["Read me"]], first=[["v"], [1], [2]], second=[["w"], [3]])
     dataset = read(tmp_path, content)

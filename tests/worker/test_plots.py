@@ -98,6 +98,13 @@ def test_a_batch_names_every_item(kind, name, count):
     assert set(names) <= set(texts(render_batch([(well, example(kind, name)) for well in names], "svg")))
 
 
+@pytest.mark.parametrize("count", [2, 9])
+def test_long_names_keep_what_tells_them_apart(count):
+    names = [f"plate_2024_03_31_well_A0{well}_stimulated_4h_repeat_1.fcs" for well in range(count)]
+    shown = texts(render_batch([(name, example("density", "populations")) for name in names], "svg"))
+    assert all(sum(f"_A0{well}_" in text for text in shown) == 1 for well in range(count))
+
+
 def test_a_huge_batch_names_some_items():
     items = [(f"well {well}", example("bandwidth", "curve")) for well in range(300)]
     assert {"well 0", "well 297"} <= set(texts(render_batch(items, "svg")))

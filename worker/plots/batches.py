@@ -105,7 +105,7 @@ def _stripes(panel: Axes, lines: Sequence[Curve]) -> None:
 def _name_rows(panel: Axes, names: Sequence[str], *, shown: bool) -> None:
     count, step = len(names), -(-len(names) // MOST_NAMED)
     if shown:
-        texts = [style.legible(name, 36) for name in names[::step]]
+        texts = style.told_apart(names[::step], 36)
         panel.set_yticks(-np.arange(0, count, step), texts, size=6.5 if count > 30 else 8, va="bottom")
     else:
         panel.set(yticks=[], ylabel="")

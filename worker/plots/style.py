@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -50,6 +51,21 @@ def legible(text: object, longest: int = LONGEST_TEXT) -> str:
     return line if len(line) <= longest else f"{line[:half]}\N{HORIZONTAL ELLIPSIS}{line[1 - half :]}"
 
 
+def told_apart(names: Sequence[object], longest: int) -> list[str]:
+    """Legible names. Those that would be cut alike start near their difference, or else are numbered."""
+    twins = defaultdict(list)
+    for name in names:
+        twins[legible(name, longest)].append(str(name))
+    texts = []
+    for name in names:
+        others = twins[legible(name, longest)]
+        differences = (at for at, letters in enumerate(zip(*others, strict=False)) if len(set(letters)) > 1)
+        start = next(differences, 0) - longest // 4
+        texts.append(legible(f"\N{HORIZONTAL ELLIPSIS}{str(name)[start:]}" if start > 0 else name, longest))
+    counts = Counter(texts)
+    return [f"{text} ({place})" if counts[text] > 1 else text for place, text in enumerate(texts, start=1)]
+
+
 def percent(share: float) -> str:
     """Rare populations keep two figures."""
     return f"{100 * share:.2g}%" if 0 < share < 0.01 else f"{share:.1%}"
@@ -69,9 +85,8 @@ def caption(panel: Axes, result: dict[str, Any], *notes: str) -> None:
 
 def legend(panel: Axes, handles: Sequence[Artist], names: Sequence[object], title: str = "") -> None:
     """A key beside the panel, where it hides nothing."""
-    texts = [legible(name, 28) for name in names]
     beside: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1), "alignment": "left"}
-    panel.legend(handles, texts, title=legible(title, 28), **beside)
+    panel.legend(handles, told_apart(names, 28), title=legible(title, 28), **beside)
 
 
 def class_colours(count: int) -> Floats:
@@ -99,5 +114,5 @@ def class_key(panel: Axes, classes: Sequence[object], title: str) -> None:
         return
     scale = ScalarMappable(Normalize(-0.5, len(classes) - 0.5), ListedColormap(colours))
     bar = panel.figure.colorbar(scale, ax=panel, label=legible(title))
-    named = range(0, len(classes), -(-len(classes) // 20))
-    bar.set_ticks(named, labels=[legible(classes[code], 20) for code in named])
+    step = -(-len(classes) // 20)
+    bar.set_ticks(range(0, len(classes), step), labels=told_apart(classes[::step], 20))

@@ -208,6 +208,39 @@ def test_a_gate_keeps_exactly_the_rows_of_its_population(bench):
     expect(page.locator("#file-warnings")).to_contain_text("Row 101 has '1 or 2'")
 
 
+def test_a_gate_builds_on_the_job_that_is_shown(bench):
+    page = bench.page
+    rows = [[value, place % 4, "AB"[place % 8 > 3]] for place, value in enumerate(TWO_GROUPS)]
+    bench.choose("wells.csv", as_csv(["v", "w", "plate"], *rows))
+    bench.expect_result("2 populations in v")
+    for column, entry, value in [("w", "From", "1"), ("plate", "Equals", "A")]:
+        bench.press("Add a parent gate")
+        page.get_by_label("Keep only rows where").last.select_option(column)
+        page.get_by_label(entry, exact=True).last.fill(value)
+    bench.run("Populations")
+    expect(page.locator("#result-source")).to_contain_text("gated on")
+    settled(page.locator("#result"))
+    for _ in range(2):
+        page.get_by_role("button", name="Remove").first.click()
+
+    page.get_by_role("button", name="Gate on this").last.click()
+    expect(page.locator("#result-title")).to_contain_text("in w")
+    assert bench.numbers()["Rows used"] == str(sum(v > 15 and w >= 1 and p == "A" for v, w, p in rows))
+
+
+def test_times_of_day_can_be_gated(bench):
+    rows = [[f"2024-03-31 {hour:02}:30", hour % 5] for hour in range(24)]
+    bench.choose("day.csv", as_csv(["time", "v"], *rows))
+    bench.expect_result("v against time")
+    bench.press("Add a parent gate")
+    limit = bench.page.get_by_label("To", exact=True)
+    expect(limit).to_have_attribute("placeholder", "max. 2024-03-31 23:30:00")
+    limit.fill("2024-03-31T09:30")
+    bench.run("Histogram")
+    bench.expect_result("Histogram of time")
+    assert bench.numbers()["Rows used"] == "10"
+
+
 def test_refusals_failures_and_warnings_are_shown(bench, refusals):
     page, problem = bench.page, bench.page.locator("#result-problem")
     refusals.add(422)

@@ -12,7 +12,7 @@ import {
   suggestScale,
   suitInput,
 } from "./columns.js";
-import { addGate, clearGates, gatedNames, readGates } from "./gates.js";
+import { addGate, clearGates, gatedNames, readGates, showGates } from "./gates.js";
 import { toScale, transformOf } from "./scales.js";
 
 const ANALYSES = {
@@ -54,8 +54,10 @@ export function offer(chosen) {
   showWhatApplies();
 }
 
-/** Keep only one population of a column, and turn to the next column that no gate has used. */
-export function gateOn(name, limits) {
+/** Keep only one population that `request` found, and turn to the next column that no gate has used. */
+export async function gateOn(request, name, limits) {
+  await showGates(dataset, request);
+  byId("compensate").checked = Boolean(request.compensate);
   addGate(dataset, name, limits);
   const [next] = freshColumns(name);
   if (!next || byId("x").value !== name) return;

@@ -12,6 +12,7 @@ const LOG_AMPLIFIER_TOP = 10_000; // Analogue cytometers record four decades, fr
 const MANY_DECADES = 30; // A maximum this many times the median crowds the bulk against the axis.
 
 export const isNumeric = ({ type }) => type !== "text";
+const hasTimes = ({ min, median, max }) => [min, max, 2 * median].some((days) => days % 1);
 const isCytometry = ({ name, spillover }) => Boolean(spillover) || /\.(fcs|lmd)$/i.test(name);
 
 export const findColumn = (dataset, name) => dataset?.columns.find((column) => column.name === name);
@@ -29,8 +30,12 @@ export function numericOptions({ columns }) {
 }
 
 /** A column far from 0 for its range needs more digits to tell its values apart. */
-export function valueText({ type, min, max } = {}, value) {
-  if (type === "date") return new Date(value * DAY).toISOString().slice(0, 10);
+export function valueText(column = {}, value) {
+  const { type, min, max } = column;
+  if (type === "date") {
+    const moment = new Date(Math.round(value * DAY)).toISOString();
+    return moment.slice(0, hasTimes(column) ? 19 : 10).replace("T", " ");
+  }
   const shared = Math.floor(Math.log10(Math.abs(value) / (max - min)));
   return number(value, shared > 0 ? Math.min(DIGITS + shared, 15) : DIGITS);
 }
@@ -38,13 +43,17 @@ export function valueText({ type, min, max } = {}, value) {
 /** Make an input take a value of this column. */
 export function suitInput(input, column) {
   input.value = "";
-  input.type = column.type === "date" ? "date" : "number";
+  input.type = column.type !== "date" ? "number" : hasTimes(column) ? "datetime-local" : "date";
 }
 
-/** What such an input holds, in the service's numbers; null if it is empty. An upper limit takes in its whole day. */
+export function writeInput(input, value) {
+  input.valueAsNumber = input.type === "number" ? value : Math.round(value * DAY);
+}
+
+/** What such an input holds, in the service's numbers; null if it is empty. A day as upper limit counts in full. */
 export function readInput({ value, type, valueAsNumber }, isUpper = false) {
   if (!value) return null;
-  return type === "date" ? (valueAsNumber + (isUpper ? DAY - 1 : 0)) / DAY : valueAsNumber;
+  return type === "number" ? valueAsNumber : (valueAsNumber + (isUpper && type === "date" ? DAY - 1 : 0)) / DAY;
 }
 
 /** The numeric columns, those most likely to be of interest first. */

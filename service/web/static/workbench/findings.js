@@ -3,9 +3,9 @@
 import { element } from "../shared/dom.js";
 import { counted, number, percent, rounded } from "../shared/format.js";
 import { columnTitle, findColumn, valueText } from "./columns.js";
+import { GATE_DIGITS, fitsForm } from "./gates.js";
 import { toFileUnits, transformOf } from "./scales.js";
 
-const GATE_DIGITS = 12; // So many that a gate keeps the very rows that its population counts.
 const LOSSES = { where: "Outside the gates", missing: "With a missing cell", transform: "Off the scale" };
 const METHODS = {
   normal: "Normal reference",
@@ -63,7 +63,7 @@ export function keyNumbers(result) {
   return known.map(([name, text]) => element("div", {}, element("dt", {}, name), element("dd", {}, text)));
 }
 
-/** Null if the result has none. `gateOn(column, limits)`, if given, is offered for each population. */
+/** Null if the result has none. `gateOn(request, column, limits)`, if given, is offered for each population. */
 export async function mainTable(result, dataset, gateOn) {
   const { regions, rules, classes, recall } = result;
   if (regions) return populationTable(result, dataset, gateOn);
@@ -82,7 +82,7 @@ async function populationTable({ provenance: { request }, regions, peaks = [] },
   const [name] = [request.x].flat();
   const column = findColumn(dataset, name);
   const text = (value) => valueText(column, value);
-  const canGate = gateOn && regions.length > 1 && column?.type === "number";
+  const canGate = gateOn && regions.length > 1 && column?.type === "number" && fitsForm(dataset, request);
   const cuts = regions.slice(1).map(({ low }) => low);
   const [thresholds, locations] = await Promise.all(
     [cuts, peaks.map(({ location }) => location)].map((values) => toFileUnits(transformOf(request, name), values)),
@@ -98,7 +98,7 @@ async function populationTable({ provenance: { request }, regions, peaks = [] },
       own.map(text).join("; ") || "–",
       number(region.count),
       share(region.share),
-      canGate && gateButton(range, () => gateOn(name, gateLimits(low, high))),
+      canGate && gateButton(range, () => gateOn(request, name, gateLimits(low, high))),
     ];
   });
   return table(["Population", "Peak", "Rows", "Share", ""], rows);

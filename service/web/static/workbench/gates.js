@@ -1,8 +1,11 @@
 // Parent gates: each keeps the rows in a range of one column, in the file's units, or with one word in it.
 
 import { byId } from "../shared/dom.js";
-import { columnOptions, findColumn, isNumeric, readInput, suitInput, valueText } from "./columns.js";
-import { toScale, transformOf } from "./scales.js";
+import { rounded } from "../shared/format.js";
+import { columnOptions, findColumn, isNumeric, readInput, suitInput, valueText, writeInput } from "./columns.js";
+import { toFileUnits, toScale, transformOf } from "./scales.js";
+
+export const GATE_DIGITS = 12; // So many that a gate keeps the very rows that its population counts.
 
 const partsOf = (gate) => ({
   select: gate.querySelector("select"),
@@ -14,7 +17,7 @@ export const clearGates = () => byId("gates").replaceChildren();
 export const gatedNames = () => [...byId("gates").querySelectorAll("select")].map(({ value }) => value);
 
 /** Returns the gate's column chooser. */
-export function addGate(dataset, name, limits = {}) {
+export function addGate(dataset, name, { word = "", ...limits } = {}) {
   const gate = byId("gate").content.firstElementChild.cloneNode(true);
   const parts = partsOf(gate);
 
@@ -33,13 +36,37 @@ export function addGate(dataset, name, limits = {}) {
   parts.select.value = name;
   parts.select.onchange = suitColumn;
   suitColumn();
-  for (const [end, value] of Object.entries(limits)) parts[end].value = value;
+  for (const [end, value] of Object.entries(limits)) writeInput(parts[end], value);
+  parts.word.value = word;
   gate.querySelector("button").onclick = () => {
     gate.remove();
     byId("add-gate").focus();
   };
   byId("gates").append(gate);
   return parts.select;
+}
+
+/** Whether the form has a control for all of a request's compensation and gates. */
+export function fitsForm(dataset, { compensate, where }) {
+  const fits = ({ column, invert, values, min = 0, max = 0 }) => {
+    const found = findColumn(dataset, column);
+    if (!found || invert) return false;
+    return isNumeric(found) ? !values && [min, max].every(Number.isFinite) : values.length === 1;
+  };
+  return !(compensate instanceof Object) && (where ?? []).every(fits);
+}
+
+/** Show the gates of a request that fits the form, in place of the form's own. */
+export async function showGates(dataset, request) {
+  const gates = (request.where ?? []).map(async ({ column, values, ...condition }) => {
+    const [transform, ends] = [transformOf(request, column), ["min", "max"].filter((end) => end in condition)];
+    const limits = await toFileUnits(transform, ends.map((end) => condition[end]));
+    const typed = limits.map((limit) => (transform ? rounded(limit, GATE_DIGITS) : limit));
+    return [column, { word: values?.[0], ...Object.fromEntries(ends.map((end, place) => [end, typed[place]])) }];
+  });
+  const settled = await Promise.all(gates);
+  clearGates();
+  for (const [column, entries] of settled) addGate(dataset, column, entries);
 }
 
 /** The `where` of a request whose transforms are settled. A gate with nothing filled in keeps every row. */

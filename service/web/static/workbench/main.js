@@ -11,17 +11,18 @@ function follow(start) {
   showJob(start, {
     onChange: refreshRecent,
     findDataset: (id) => (id === currentDataset()?.id ? currentDataset() : listedDataset(id)),
-    gateOn(column, limits) {
-      gateOn(column, limits);
-      run();
+    gateOn(request, column, limits) {
+      run(gateOn(request, column, limits));
       byId("result").focus({ preventScroll: true }); // The button that had the focus is gone.
     },
   });
   byId("result").scrollIntoView({ block: "nearest" });
 }
 
-function run() {
+/** Run what the form says, once any change to it is done. */
+function run(change) {
   follow(async () => {
+    await change;
     const { kind, request } = await readRequest();
     return call("POST", `/v1/jobs/${kind}`, { json: request });
   });

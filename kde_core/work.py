@@ -8,7 +8,7 @@ import math
 import os
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -152,10 +152,9 @@ def in_pieces(count: int, seconds: float, piece: Callable[[int, int], T]) -> lis
     try:
         drain(span.host.report)
     finally:
-        if others:
-            wait(others)
-    for other in others:
-        other.result()
+        errors = [other.exception() for other in others if not other.cancel()]
+    for error in filter(None, errors):
+        raise error
     span.start = span.end  # So that what follows in the same stage cannot move the bar back.
     return [done[index] for index in range(pieces)]
 

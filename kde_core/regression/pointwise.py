@@ -13,7 +13,7 @@ from kde_core.regression.stable import fit_stably
 from kde_core.sums import direct, paths
 from kde_core.sums.least_squares import solve_sums
 from kde_core.sums.neighbours import kth_distance
-from kde_core.sums.problem import KernelSum, Queries, monomials
+from kde_core.sums.problem import KernelSum, Queries, Response, monomials
 
 EPSILON = float(np.finfo(float).eps)
 
@@ -71,7 +71,7 @@ def _from_sums(
         smoother.kernel,
         smoother.bandwidth,
         weights=rows.weights,
-        response=rows.z,
+        response=Response(rows.y, rows.centre, rows.scale),
         degrees=(2 * smoother.degree, smoother.degree, 0)[: 2 + smoother.with_spread],
         query_scales=scales,
         extent=rows.extent,
@@ -111,7 +111,7 @@ def _squared_sums(problem: KernelSum, noise: Floats, log_scales: Floats) -> Floa
         kernel=kernel,
         bandwidth=problem.bandwidth * stretch,
         weights=None if problem.weights is None else np.square(problem.weights),
-        response=noise,
+        response=Response(noise),
         degrees=(problem.degree,) * 2,
     )
     sums, own_scales = paths.scaled_sums(squared, tolerance=1e-8)

@@ -48,9 +48,7 @@ class Rows:
 
     @cached_property
     def z(self) -> Floats:
-        z = self.y - self.centre
-        z /= self.scale
-        return z
+        return (self.y - self.centre) / self.scale
 
     @cached_property
     def w(self) -> Floats:

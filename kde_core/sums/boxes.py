@@ -17,6 +17,7 @@ from kde_core import work
 from kde_core.arrays import Floats, Integers, or_empty
 from kde_core.sums.compiler import compiled, compiled_as_written, inlined, inlined_as_written
 from kde_core.sums.dozens import TERMS, Dozen, empty_dozens, load, plus, powers, store, zeros
+from kde_core.sums.problem import NO_RESPONSE, Response
 
 ROW_SECONDS = 3.5e-9
 FARTHEST = 1e305  # Box widths from zero at which keys would overflow. Rows beyond are left out.
@@ -68,12 +69,12 @@ def collect(
     x: Floats,
     width: float,
     weights: Floats | None = None,
-    response: Floats | None = None,
+    response: Response = NO_RESPONSE,
     channels: int = 1,
     within: tuple[float, float] = (-math.inf, math.inf),
 ) -> Boxes:
-    """Box the rows of `x` (n,) that lie `within` two ends. Channel c weighs a row by weight * response^c."""
-    rows = x, or_empty(weights), or_empty(response)
+    """Box the rows of `x` (n,) that lie `within` two ends. Channel c weighs a row by weight * z^c."""
+    rows = x, or_empty(weights), response
     low, high = max(within[0], -FARTHEST * width), min(within[1], FARTHEST * width)
 
     def piece(start: int, stop: int) -> list[tuple[Floats, Floats]]:
@@ -152,7 +153,7 @@ def hashed(keys: Floats) -> Integers:
 def _fill(
     x: Floats,
     weights: Floats,
-    response: Floats,
+    response: Response,
     start: int,
     stop: int,
     per_width: float,
@@ -166,7 +167,7 @@ def _fill(
     Rows outside [low, high] share a box whose key is infinite.
     """
     slots, count, depth = empty_slots(len(keys)), 0, moments.shape[1]
-    row_keys, offsets, factors = np.empty(_BLOCK), np.empty(_BLOCK), np.ones(_BLOCK)
+    row_keys, offsets, factors, z = np.empty(_BLOCK), np.empty(_BLOCK), np.empty(_BLOCK), np.empty(_BLOCK)
     boxes, places = np.empty(_BLOCK, np.int64), np.empty(_BLOCK, np.uint32)
     # Most rows lie near a typical one, in a window whose boxes are found without hashing. Its ends stay -1.
     a, b, c = x[start], x[(start + stop) // 2], x[stop - 1]
@@ -198,20 +199,22 @@ def _fill(
             store(moments, place, zeros())
         for row in range(size):
             factors[row] = weights[np.uint64(start + row)] if len(weights) else 1.0
+        for row in range(size if depth > 1 else 0):
+            z[row] = (response.y[np.uint64(start + row)] - response.centre) / response.scale
         if not mixed:  # Sorted or tied rows would each wait for the last one's trip to memory.
             for channel in range(depth):
                 for row in range(size if channel else 0):
-                    factors[row] *= response[np.uint64(start + row)]
+                    factors[row] *= z[row]
                 total = zeros()
                 for row in range(size):
                     total = plus(total, factors[row], powers(offsets[row]))
                 add(moments, boxes[0] + channel, 1.0, total)
         elif depth > 1:
             for row in range(size):
-                terms, factor, z = powers(offsets[row]), factors[row], response[np.uint64(start + row)]
+                terms, factor, step = powers(offsets[row]), factors[row], z[row]
                 for place in range(boxes[row], boxes[row] + depth):
                     add(moments, place, factor, terms)
-                    factor *= z
+                    factor *= step
         elif depth:
             for row in range(size):
                 add(moments, boxes[row], factors[row], powers(offsets[row]))

@@ -92,8 +92,7 @@ def _units(problem: KernelSum) -> Floats:
 
 
 def _widths(problem: KernelSum, units: Floats) -> list[float]:
-    """Narrower for higher monomials, whose equations magnify errors, but no more: the cost is cubic in it."""
-    return [box_width(width) for width in problem.bandwidth * units * (1 - 0.07 * problem.degree)]
+    return [box_width(width, problem.degree) for width in problem.bandwidth * units]
 
 
 def _occupied_cells(points: Floats, widths: list[float]) -> float:

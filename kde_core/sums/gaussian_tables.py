@@ -35,8 +35,8 @@ class Tables(NamedTuple):
 
 
 def box_width(bandwidth: float, degree: int = 0) -> float:
-    """The width of boxes for this bandwidth: less for a local polynomial, whose equations magnify errors."""
-    return width_below(float(bandwidth) * (0.6 if degree else 1.0))
+    """The width of boxes for this bandwidth: less for higher monomials, whose equations magnify errors."""
+    return width_below(float(bandwidth) * (1 - 0.07 * degree))
 
 
 def tabulate(ratio: float, reach: float, degree: int = 0, unit: float = 1.0) -> Tables:

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import combinations_with_replacement, pairwise
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,9 +41,20 @@ class Queries:
         return points.reshape(len(self), -1)
 
 
+class Response(NamedTuple):
+    """z = (y - centre) / scale, left unformed: one more pass over the rows would slow a fast sum."""
+
+    y: Floats
+    centre: float = 0.0
+    scale: float = 1.0
+
+
+NO_RESPONSE = Response(np.empty(0))
+
+
 @dataclass(frozen=True)
 class KernelSum:
-    """For each query q, channel c and monomial p, the sum over rows i of weights[i] response[i]^c k(u) u^p.
+    """For each query q, channel c and monomial p, the sum over rows i of weights[i] z_i^c k(u) u^p.
 
     Here k is the kernel's profile, with k(0) = 1, and u = (x_i - q) / (bandwidth row_scales[i]
     query_scales[q]). All arrays are contiguous float64.
@@ -55,7 +66,7 @@ class KernelSum:
     bandwidth: Floats  # (d,)
     shape: Shape = "radial"
     weights: Floats | None = None  # (n,), in [0, 1], or None for ones.
-    response: Floats | None = None  # (n,), if there are several channels.
+    response: Response = NO_RESPONSE  # Needed if there are several channels.
     degrees: tuple[int, ...] = (0,)  # Each channel's highest monomial, falling. Higher sums mean nothing.
     row_scales: Floats | None = None  # (n,), positive
     query_scales: Floats | None = None  # (m,), positive
@@ -93,10 +104,11 @@ class KernelSum:
         """What some rows weigh in each channel, as shape (channels, rows)."""
         table = np.empty((self.channels, len(self.x[rows] if isinstance(rows, slice) else rows)))
         table[0] = 1.0 if self.weights is None else self.weights[rows]
-        if self.response is not None:
-            response = self.response[rows]
+        if self.channels > 1:
+            z = np.subtract(self.response.y[rows], self.response.centre, out=table[-1])
+            z /= self.response.scale
             for lower, higher in pairwise(table):
-                np.multiply(lower, response, out=higher)
+                np.multiply(lower, z, out=higher)
         return table
 
 

@@ -83,7 +83,8 @@ def sums(x, at, bandwidth, kernel="gaussian", shape="radial", weights=None, degr
 def sums_of(problem, kernel="gaussian", some=slice(None)):
     """The same for a `KernelSum`, at some of its queries."""
     weights = np.ones(len(problem.x)) if problem.weights is None else problem.weights
-    channels = [weights, *(weights * problem.response**power for power in range(1, problem.channels))]
+    y, centre, scale = problem.response
+    channels = [weights, *(weights * ((y - centre) / scale) ** power for power in range(1, problem.channels))]
     scales = {
         "row_scales": problem.row_scales,
         "query_scales": None if problem.query_scales is None else problem.query_scales[some],

@@ -10,7 +10,7 @@ from kde_core.kernels import KERNELS
 from kde_core.sums import gaussian_grid, gaussian_line, gaussian_plane
 from kde_core.sums.boxes import collect
 from kde_core.sums.gaussian_pairs import PairSums
-from kde_core.sums.problem import KernelSum, Queries
+from kde_core.sums.problem import KernelSum, Queries, Response
 from tests.kde_core import formulas
 
 GAUSSIAN = KERNELS["gaussian"]
@@ -45,7 +45,7 @@ def test_sums_at_points(path, dims, kind, unit, h, seed, degree, weighted):
         bandwidth,
         "radial",
         weights,
-        np.sin(x[:, 0]),
+        Response(7 + 3 * np.sin(x[:, 0]), 7.0, 3.0),
         (degree,) * (1 + seed % 3),
     )
     check(path, problem, accuracy=2e-9 if weighted else 2e-10)

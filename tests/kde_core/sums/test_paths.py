@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from kde_core.kernels import KERNELS
 from kde_core.sums import direct, interpolation, paths
-from kde_core.sums.problem import KernelSum, Queries
+from kde_core.sums.problem import KernelSum, Queries, Response
 from tests.kde_core import formulas
 
 hard = {
@@ -87,7 +87,7 @@ def test_direct_sum_with_channels_and_monomials(
     x, at = shift + scale * unit, shift + scale * formulas.hard_queries(unit, count, seed)
     h, rng = scale * np.linspace(0.33, 0.71, dims) * dims, np.random.default_rng(seed)
     weights = formulas.hard_weights(rows, seed) if weighted else None
-    response, degrees = rng.normal(size=rows), (2, 2) if dims < 3 else (1, 1)
+    response, degrees = Response(rng.normal(size=rows)), (2, 2) if dims < 3 else (1, 1)
     scales = [{}, {"row_scales": rng.uniform(0.5, 3, rows)}, {"query_scales": rng.uniform(0.5, 3, count)}][
         scaled
     ]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from kde_core.kernels import KERNELS
 from kde_core.sums import exponential_line, windows
 from kde_core.sums.cells import first_reaching
-from kde_core.sums.problem import KernelSum, Queries
+from kde_core.sums.problem import KernelSum, Queries, Response
 from tests.kde_core import formulas
 from tests.kde_core.formulas import seeded
 
@@ -49,7 +49,7 @@ def test_sums_lie_within_their_error_bounds(
         KERNELS[kernel],
         np.array([scale * width]),
         weights=weights if weighted else None,
-        response=rng.uniform(-1, 1, len(x)),
+        response=Response(rng.uniform(-1, 1, len(x))),
         degrees=(degree,) * (1 + seed % 2),
         query_scales=1 + np.abs(np.sin(at[:, 0])) if varying and path is windows else None,
     )

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 BUDGET = 1.5  # Seconds spent repeating one call. A call that takes longer runs once.
-MOST_RUNS = 200
+MOST_RUNS = 1000
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ _HALVES = np.array(
 
 _FIRST_CAPACITY = 1024
 _WINDOW = 2048
-_BLOCK = 64  # Rows go through short loops a block at a time, which overlap better than one long one.
+_BLOCK = 128  # Rows go through short loops a block at a time, which overlap better than one long one.
 _GOLDEN = np.uint32(0x9E3779B9)  # Multiplying by it spreads consecutive integers evenly.
 _WHOLE = 1.5 * 2.0**52 + 2.0**31  # Adding it moves a whole number into the low bits of its float.
 
@@ -167,7 +167,7 @@ def _fill(
     Rows outside [low, high] share a box whose key is infinite.
     """
     slots, count, depth = empty_slots(len(keys)), 0, moments.shape[1]
-    row_keys, offsets, factors, z = np.empty(_BLOCK), np.empty(_BLOCK), np.empty(_BLOCK), np.empty(_BLOCK)
+    row_keys, offsets, factors, z = np.empty(_BLOCK), np.empty(_BLOCK), np.ones(_BLOCK), np.empty(_BLOCK)
     boxes, places = np.empty(_BLOCK, np.int64), np.empty(_BLOCK, np.uint32)
     # Most rows lie near a typical one, in a window whose boxes are found without hashing. Its ends stay -1.
     a, b, c = x[start], x[(start + stop) // 2], x[stop - 1]
@@ -197,7 +197,7 @@ def _fill(
             boxes[row] = box * depth
         for place in range(known * depth, count * depth):
             store(moments, place, zeros())
-        for row in range(size):
+        for row in range(size if len(weights) or depth > 1 else 0):
             factors[row] = weights[np.uint64(start + row)] if len(weights) else 1.0
         for row in range(size if depth > 1 else 0):
             z[row] = (response.y[np.uint64(start + row)] - response.centre) / response.scale
@@ -215,9 +215,12 @@ def _fill(
                 for place in range(boxes[row], boxes[row] + depth):
                     add(moments, place, factor, terms)
                     factor *= step
-        elif depth:
+        elif len(weights):
             for row in range(size):
                 add(moments, boxes[row], factors[row], powers(offsets[row]))
+        elif depth:
+            for row in range(size):
+                add(moments, boxes[row], 1.0, powers(offsets[row]))
         start += size
     return start, count
 

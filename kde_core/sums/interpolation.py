@@ -21,6 +21,7 @@ from kde_core.sums.problem import KernelSum, Queries
 from kde_core.sums.series import lagrange
 from kde_core.sums.sites import Sites
 from kde_core.sums.tiles import Tiles
+from kde_core.sums.tree_walk import walk
 
 TileSums = Callable[[Integers, Floats], Floats]  # Some tiles of rows, summed at some points: (m, channels).
 
@@ -48,8 +49,8 @@ def evaluate(problem: KernelSum) -> tuple[Floats, Floats]:
 
     def tile_sums(tiles: Integers, points: Floats) -> Floats:
         log_slack = math.log(rows.tile_weights[tiles].sum() / NEGLIGIBLE)
-        everyone = np.full(len(points), -1)
-        out = rows.sum_at(rows.tiles.tree.only(tiles), points, np.ones(len(points)), everyone, log_slack)
+        tree, scales, skipped = rows.tiles.tree.only(tiles), np.ones(len(points)), np.full(len(points), -1)
+        out = walk(rows.terms, tree, points, points, scales, skipped, log_slack)
         return out[:, 1:] * np.exp(-out[:, :1])
 
     values, errors = interpolate(rows, problem.queries.points, tile_sums)

@@ -61,7 +61,7 @@ def _merge(
                 key ^= key >> np.uint64(32)
             of_row[row] = np.int64((key * _GOLDEN) >> np.uint64(32)) & mask
         for row in block:  # Only to fetch what the next loop needs: with no branch, many reads overlap.
-            rival = max(np.int64(table[of_row[row]]) - 1, 0)
+            rival = np.maximum(np.int64(table[of_row[row]]) - 1, 0)
             is_first[row] = rows[rival, 0] != rows[row, 0]
         for row in block:
             slot = of_row[row]

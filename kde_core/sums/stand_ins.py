@@ -52,7 +52,8 @@ class StandIns(NamedTuple):
         powers = [[axes.count(0), axes.count(dims - 1) * (dims - 1)] for axes in monomials(dims, degree)]
         made = cls(
             np.full(len(tiles.tree.low), -1),
-            *(empty_aligned((count, *each.shape[1:]), np.float64) for each in (tiles.columns, weights)),
+            empty_aligned((count, *tiles.columns.shape[1:]), np.float64),
+            empty_aligned((count, *weights.shape[1:]), np.float64),
             np.empty(count),
             np.array([[term, a, b] for term, (a, b) in enumerate(powers) if a % 2 == b % 2 == 0]),
         )

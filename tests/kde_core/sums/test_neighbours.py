@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from kde_core.sums.far_neighbours import kth_squares
 from kde_core.sums.neighbours import kth_distance, search
 from kde_core.sums.sites import Sites
 from kde_core.sums.tiles import Tiles
@@ -59,6 +60,23 @@ def test_sites_merge_equal_rows_and_both_zeros():
     sites = Sites.of(np.array([[0.0, 1.0], [2.0, 1.0], [-0.0, 1.0], [1.0, 2.0]]))
     assert sites.of_row.tolist() == [0, 1, 0, 2]
     assert sites.counts.tolist() == [2, 1, 1]
+
+
+def test_sites_of_more_rows_than_are_merged_at_once():
+    x = formulas.hard_data("rounded", 1_100_000, dims=2)
+    sites = Sites.of(x)
+    np.testing.assert_array_equal(sites.points[sites.of_row], x)
+    assert len(np.unique(sites.points + 0.0, axis=0)) == len(sites.points)
+
+
+@pytest.mark.parametrize("kind", formulas.HARD_DATA)
+@formulas.seeded
+@given(rows=st.integers(1, 3000), share=st.floats(0, 1), dims=st.integers(2, 3), seed=st.integers(0, 99))
+def test_the_ring_of_tiles_holds_the_kth_row(kind, rows, share, dims, seed):
+    x, k = formulas.hard_data(kind, rows, dims, seed), max(1, round(share * rows))
+    at = formulas.hard_queries(x, 200, seed)
+    exact = np.sort(distances(x, at))[:, k - 1]
+    np.testing.assert_array_equal(np.sqrt(kth_squares(x, at, k, np.ones(dims))), exact)
 
 
 @settings(formulas.seeded, max_examples=15)

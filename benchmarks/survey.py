@@ -192,7 +192,7 @@ def over_http(jobs: Jobs, rows: int, folder: Path) -> Iterator[list[str]]:
                 partial(http.request, "POST", f"/v1/jobs/{kind}", body, headers=wait), warm=False, budget=1e-9
             )
             job = orjson.loads(submit.result.data)
-            if job["status"] == "succeeded":
+            if job.get("finished_at") and not job["error"]:
                 fetches = (partial(http.request, "GET", job["links"][link]) for link in links)
                 yield [title, data, duration(submit.seconds), *map(shown, fetches)]
             else:

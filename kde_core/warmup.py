@@ -29,6 +29,7 @@ def warm_up(report: Callable[[float], None] = lambda share: None, *, backwards: 
         partial(regress, line, line, span=0.005, at=[0.5]),
         partial(regress, np.linspace(0, 1, 2000), np.zeros(2000), bandwidth=1, at="data"),
         partial(estimate_density, np.linspace(0, 1, 3000), bandwidth=1, at=line + 100),
+        partial(regress, line, line, method="knn", k=3),
         partial(histogram, line, width=1),
     ]
     for done, call in enumerate(reversed(calls) if backwards else calls, start=1):

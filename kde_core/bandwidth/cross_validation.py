@@ -8,7 +8,7 @@ Means are weighted, and f_(-i) divides by the weight of the other rows.
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -19,7 +19,7 @@ from kde_core.kernels import Kernel, Shape
 from kde_core.sums import paths, sweep
 from kde_core.sums.boxes import FARTHEST
 from kde_core.sums.gaussian_pairs import PairSums
-from kde_core.sums.gaussian_sweep import left_out_log_sums
+from kde_core.sums.gaussian_sweep import LIGHTEST, left_out_log_sums
 from kde_core.sums.gaussian_tables import box_width
 from kde_core.sums.problem import KernelSum, Queries
 
@@ -44,16 +44,17 @@ class CrossValidation:
 
     def likelihoods(self, candidates: Floats) -> Floats:
         """loo at each candidate: -inf where a compact kernel leaves a row with no neighbour."""
-        weights = self._weights if self.scored is None else self._weights * self.scored
+        weights = self._scored_weights
 
         def total(rows: slice, logs: Floats) -> Floats:
             counted = weights[rows] > 0
             logs = (logs - self._log_other_weight[rows, None])[counted]
             return np.asarray(np.einsum("i,ij->j", weights[rows][counted], logs))
 
-        if self.weights is None and self._has_boxes(candidates):
-            totals = left_out_log_sums(self.x[:, 0], self.scored, candidates)
-            means = totals / weights.sum() - math.log(len(self.x) - 1)
+        if self._has_boxes(candidates) and self._weights.min() >= LIGHTEST:
+            counts = self.scored if self.weights is None else weights
+            totals = left_out_log_sums(self.x[:, 0], self.weights, counts, candidates)
+            means = totals / weights.sum() - self._mean_log_other_weight
         else:
             means = self._left_out_totals(candidates, total) / weights.sum()
         scores: Floats = means - self.log_cell(candidates) - self._log_volume
@@ -110,8 +111,8 @@ class CrossValidation:
 
     def _left_out_totals(self, candidates: Floats, total: Callable[[slice, Floats], Floats]) -> Floats:
         """The sum over blocks of rows of `total(rows, logs)`, with the candidates on its last axis."""
-        if self.shares_work(len(candidates)) and sweep.applies(self._problem(1.0), candidates):
-            return sweep.left_out_totals(self._problem(1.0), candidates, total)
+        if self.shares_work(len(candidates)) and sweep.applies(self._unit_problem, candidates):
+            return sweep.left_out_totals(self._unit_problem, candidates, total)
 
         def part(first: int, last: int) -> Floats:
             totals = []
@@ -128,12 +129,28 @@ class CrossValidation:
         return count * (1e-3 + paths.rough_seconds(n, n, dims, self.kernel))
 
     def _problem(self, candidate: float) -> KernelSum:
-        x, bandwidth = self.x, candidate * self.aspect
-        return KernelSum(x, Queries(x), self.kernel, bandwidth, self.shape, self.weights, leave_out=True)
+        return replace(self._unit_problem, bandwidth=candidate * self.aspect)
+
+    @cached_property
+    def _unit_problem(self) -> KernelSum:
+        x, weights = self.x, self.weights
+        return KernelSum(
+            x, Queries(x), self.kernel, self.aspect, self.shape, weights, leave_out=True, layouts={}
+        )
 
     @cached_property
     def _weights(self) -> Floats:
         return np.broadcast_to(1.0, len(self.x)) if self.weights is None else self.weights
+
+    @cached_property
+    def _scored_weights(self) -> Floats:
+        return self._weights if self.scored is None else self._weights * self.scored
+
+    @cached_property
+    def _mean_log_other_weight(self) -> float:
+        if self.weights is None:
+            return math.log(len(self.x) - 1)
+        return float(np.average(self._log_other_weight, weights=self._scored_weights))
 
     @cached_property
     def _log_other_weight(self) -> Floats:

@@ -104,7 +104,7 @@ def selection_seconds(
     if method not in get_args(Criterion):
         return seconds
     count = candidates or scan_for(dims).typical_count
-    if dims == 1 and kernel.gaussian and not weighted:
+    if dims == 1 and kernel.gaussian:
         return seconds + count * 4e-4
     one_by_one = count * rough_seconds(rows, rows, dims, kernel)
     swept = sweep.rough_seconds(rows, dims, count) * (1 if candidates else 3)

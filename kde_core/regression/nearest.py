@@ -20,7 +20,7 @@ from kde_core.sums.sites import Sites
 MOST_TRIED = 256  # In several dimensions, where a search costs k for each row.
 EVERY_K_UP_TO = 12
 STEP = 2**0.5
-SECONDS_ON_A_LINE = 2e-7
+SECONDS_ON_A_LINE = 5e-8
 
 
 @dataclass(frozen=True)

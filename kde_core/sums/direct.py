@@ -9,9 +9,7 @@ import numpy as np
 from kde_core import work
 from kde_core.arrays import Floats, Integers, empty_aligned
 from kde_core.sums.problem import KernelSum, monomials
-from kde_core.sums.profiles import (
-    Profile,
-)
+from kde_core.sums.profiles import Profile
 from kde_core.sums.sites import Sites
 from kde_core.sums.stand_ins import StandIns
 from kde_core.sums.tiles import Tiles
@@ -132,9 +130,7 @@ def evaluate(problem: KernelSum, tolerance: float, chosen: Integers | None = Non
     shape = (len(points), problem.channels, problem.terms)
     if problem.weights is not None and not problem.weights.any():
         return np.zeros(shape), np.zeros(len(points))
-    rows = Rows.of(problem, ordered=len(points) > _FEW_QUERIES and len(problem.x) > _FEW_ROWS)
-    if len(points) > _MANY_QUERIES and len(problem.x) > 4 * _NEAR_ROWS:
-        rows = rows.with_stand_ins(tolerance)
+    rows = _laid_out(problem, len(points), tolerance)
     origins = points if problem.origins is None else problem.origins[picked]
     scales = np.ones(len(points)) if problem.query_scales is None else problem.query_scales[picked]
     own = rows.site_of_row[picked] if problem.leave_out else np.full(len(points), -1)
@@ -149,6 +145,19 @@ def evaluate(problem: KernelSum, tolerance: float, chosen: Integers | None = Non
         values[tied, :, 0] += ties[tied]
         log_scales[tied] = 0.0
     return values, log_scales
+
+
+def _laid_out(problem: KernelSum, queries: int, tolerance: float) -> Rows:
+    """The rows, laid out with as much care as this many queries repay."""
+    layouts = {} if problem.layouts is None else problem.layouts
+    problem = replace(problem, layouts=None)  # Or the two would hold each other, and outlive the call.
+    ordered = queries > _FEW_QUERIES and len(problem.x) > _FEW_ROWS
+    if ordered not in layouts:
+        layouts[ordered] = Rows.of(problem, ordered=ordered)
+    rows: Rows = layouts[ordered]
+    if queries > _MANY_QUERIES and len(problem.x) > 4 * _NEAR_ROWS and not len(rows.terms.stand_ins.tiles):
+        rows = layouts[ordered] = rows.with_stand_ins(tolerance)
+    return replace(rows, problem=problem, terms=rows.terms._replace(bandwidth=problem.bandwidth))
 
 
 def _sum_distinct(rows: Rows, queries: Floats, tolerance: float) -> Floats:

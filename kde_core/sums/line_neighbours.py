@@ -1,13 +1,14 @@
 """Nearest rows on a line. They are a stretch of the sorted rows, so k costs nothing however large it is."""
 
-from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from kde_core import work
 from kde_core.arrays import Floats, Integers
-from kde_core.sums.compiler import compiled_as_written
-from kde_core.sums.ordering import ascending, just_above, positions, restored
+from kde_core.sums.compiler import compiled_as_written, inlined_as_written
+from kde_core.sums.ordering import ascending, restored
 
 SECONDS_A_QUERY = 3e-8
 
@@ -22,8 +23,7 @@ def kth_on_line(x: Floats, queries: Floats, k: int) -> Floats:
     return restored(np.concatenate(pieces), order)
 
 
-@dataclass(frozen=True)
-class LineTotals:
+class LineTotals(NamedTuple):
     """Running totals of `channels` (c, n) over the ascending `x`, with the `roundings` that they dropped."""
 
     x: Floats
@@ -49,52 +49,76 @@ class LineTotals:
 
     def _in_pieces(self, queries: Floats, k: int, leave_out: bool) -> Floats:
         sums = np.empty((len(self.channels), len(queries)))
-
-        def piece(start: int, stop: int) -> None:
-            at = queries[start:stop]
-            radii = _kth(self.x, at, k)
-            edges = (-radii, just_above(-radii), radii, just_above(radii))
-            first, inner, outer, last = (positions(self.x, at, offsets) for offsets in edges)
-            tied = radii == 0  # Then no row is inside, and a row left out is one of those on the edge.
-            inner = np.where(tied, outer, inner)
-            within, edge = (
-                self._between(inner, outer),
-                self._between(first, inner) + self._between(outer, last),
-            )
-            places, rivals = k - (outer - inner), (last - first) - (outer - inner)
-            if leave_out:
-                own = self.channels[:, start:stop]
-                within, edge, places, rivals = (
-                    within - own * ~tied,
-                    edge - own * tied,
-                    places - tied,
-                    rivals - tied,
-                )
-            sums[:, start:stop] = within + edge * (places / rivals)
-
-        work.in_pieces(len(queries), 20 * SECONDS_A_QUERY * len(queries), piece)
+        share = partial(_share, self, queries, k, leave_out, sums)
+        work.in_pieces(len(queries), SECONDS_A_QUERY * len(queries), share)
         return sums
 
-    def _between(self, starts: Integers, stops: Integers) -> Floats:
-        coarse, fine = (
-            sums.take(stops, axis=0) - sums.take(starts, axis=0) for sums in (self.totals, self.roundings)
-        )
-        return np.transpose(coarse + fine)
+
+@compiled_as_written
+def _share(
+    line: LineTotals, queries: Floats, k: int, leave_out: bool, sums: Floats, start: int, stop: int
+) -> None:
+    """Rows from `inner` to `outer` count in full. The others from `first` to `last` share the places left."""
+    x, channels, totals, roundings = line
+    low, first, inner, outer, last, radius = 0, 0, 0, 0, 0, 0.0
+    for j in range(start, stop):
+        query = queries[j]
+        if j == start or query != queries[j - 1]:
+            low, radius = _stretch(x, query, k, low)
+            first = _count_below(x, query, -radius, False, low)
+            last = _count_below(x, query, radius, True, low + k)
+            outer = _count_below(x, query, radius, False, low + k - (x[low + k - 1] - query == radius))
+            inner = min(outer, _count_below(x, query, -radius, True, low + (query - x[low] == radius)))
+        on_edge = leave_out and radius == 0  # Whether the row left out is among those that share.
+        share = (k - (outer - inner) - on_edge) / ((last - first) - (outer - inner) - on_edge)
+        for c in range(len(sums)):
+            own = channels[c, j] if leave_out else 0.0
+            within = _between(totals, roundings, c, inner, outer) - (0.0 if on_edge else own)
+            edge = _between(totals, roundings, c, first, inner) + _between(totals, roundings, c, outer, last)
+            sums[c, j] = within + (edge - (own if on_edge else 0.0)) * share
+
+
+@inlined_as_written
+def _count_below(x: Floats, query: float, offset: float, or_at: bool, guess: int) -> int:
+    """How many rows have x - query below `offset`. The `guess` is right unless rows tie there."""
+
+    def is_below(row: int) -> bool:
+        return bool((x[row] - query < offset) | (or_at & (x[row] - query == offset)))
+
+    low = guess if guess == 0 or is_below(guess - 1) else 0
+    high = guess if guess == len(x) or not is_below(guess) else len(x)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if is_below(middle) else (low, middle)
+    return low
+
+
+@inlined_as_written
+def _between(totals: Floats, roundings: Floats, channel: int, start: int, stop: int) -> float:
+    return float(
+        (totals[stop, channel] - totals[start, channel])
+        + (roundings[stop, channel] - roundings[start, channel])
+    )
 
 
 @compiled_as_written
 def _kth(x: Floats, queries: Floats, k: int) -> Floats:
-    """For ascending x and queries. The stretch of k rows moves up while the row past it is the nearer."""
     radii, low = np.empty(len(queries)), 0
     for j, query in enumerate(queries):
-        high, stride = low, 1
-        while high < len(x) - k and x[high + k] - query < query - x[high]:
-            low, high, stride = high + 1, min(high + stride, len(x) - k), 2 * stride
-        while low < high:
-            middle = (low + high) // 2
-            low, high = (middle + 1, high) if x[middle + k] - query < query - x[middle] else (low, middle)
-        radii[j] = max(query - x[low], x[low + k - 1] - query)
+        low, radii[j] = _stretch(x, query, k, low)
     return radii
+
+
+@inlined_as_written
+def _stretch(x: Floats, query: float, k: int, low: int) -> tuple[int, float]:
+    """Where the k nearest rows begin, and their radius. They move up from `low` while the next is nearer."""
+    high, stride = low, 1
+    while high < len(x) - k and x[high + k] - query < query - x[high]:
+        low, high, stride = high + 1, min(high + stride, len(x) - k), 2 * stride
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if x[middle + k] - query < query - x[middle] else (low, middle)
+    return low, max(query - x[low], x[low + k - 1] - query)
 
 
 @compiled_as_written

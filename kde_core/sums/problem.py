@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import combinations_with_replacement, pairwise
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -73,6 +73,9 @@ class KernelSum:
     leave_out: bool = False  # The queries are the rows, and none counts towards its own sum.
     extent: tuple[Floats, Floats] | None = None  # The ends of x on each axis, if they are known already.
     origins: Floats | None = None  # (m, d): where the monomials are 0, if not at the queries.
+    layouts: dict[Any, Any] | None = (
+        None  # Shared by sums that differ only in bandwidth, to keep their tiles.
+    )
 
     @property
     def dims(self) -> int:

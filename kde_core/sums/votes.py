@@ -15,9 +15,7 @@ class Voters(NamedTuple):
     """The rows of one class at one site vote as a bloc. A site's blocs run from its start to the next's."""
 
     starts: Integers
-    soles: NDArray[
-        np.int16
-    ]  # The class of each site's one row, or -1. One small array misses the cache less.
+    soles: NDArray[np.int16]  # The class of each site's one row, or -1: small, to miss the cache less.
     classes: Integers  # Of each bloc.
     sizes: Floats  # Of each bloc.
     precedence: Integers  # Of each class: the least wins when nothing else decides.

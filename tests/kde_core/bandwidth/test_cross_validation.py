@@ -64,6 +64,27 @@ def test_loo_scores_where_boxes_are_crowded(kind):
 
 
 @pytest.mark.parametrize("kind", formulas.HARD_DATA)
+@pytest.mark.parametrize("spread", [0.1, 1.0, 3.0, "by place"])
+def test_weighted_loo_on_a_line_takes_no_sum_at_each_row(kind, spread, monkeypatch):
+    x, candidates = formulas.hard_data(kind, 1500), [0.01, 0.5, 4.0]
+    by_place = np.exp(-5 * np.abs(x[:, 0]).clip(max=5))
+    weights = by_place if spread == "by place" else np.random.default_rng(0).lognormal(0, spread, len(x))
+    monkeypatch.delattr(CrossValidation, "_left_out_totals")
+    found = select_bandwidth(x, weights=weights, method="loo", candidates=candidates, robust=False)
+    np.testing.assert_allclose(found.scores, [loo(x, h, weights) for h in candidates], rtol=1e-9)
+
+
+@pytest.mark.parametrize(("kernel", "dims"), [("gaussian", 2), ("epanechnikov", 1)])
+def test_bandwidths_that_share_their_tiles_score_as_they_do_alone(kernel, dims):
+    x, candidates = np.random.default_rng(0).standard_t(3, (30_000, dims)), [0.02, 0.05, 40.0, 300.0]
+
+    def scores(some):
+        return select_bandwidth(x, kernel=kernel, method="loo", candidates=some, robust=False).scores
+
+    np.testing.assert_allclose(scores(candidates), [scores([h])[0] for h in candidates], rtol=1e-9)
+
+
+@pytest.mark.parametrize("kind", formulas.HARD_DATA)
 @pytest.mark.parametrize("dims", [1, 3])
 @pytest.mark.parametrize("weighted", [False, True])
 def test_lscv_scores(kind, dims, weighted):
@@ -135,10 +156,12 @@ def test_isolated_rows_are_not_scored(dims):
     assert codes(found) == ["isolated_rows"]
 
 
-def test_guarded_scores_are_those_of_the_other_rows():
+@pytest.mark.parametrize("weights", [np.ones(401), np.linspace(1, 3, 401)], ids=["equal", "weighted"])
+def test_guarded_scores_are_those_of_the_other_rows(weights):
     x = np.r_[np.random.default_rng(0).random(400), 9.0]
-    exact = [left_out_logs(x, h, np.ones(len(x)))[:-1].mean() for h in CANDIDATES]
-    np.testing.assert_allclose(select_bandwidth(x, candidates=CANDIDATES).scores, exact, rtol=1e-9)
+    exact = [np.average(left_out_logs(x, h, weights)[:-1], weights=weights[:-1]) for h in CANDIDATES]
+    found = select_bandwidth(x, weights=weights, candidates=CANDIDATES)
+    np.testing.assert_allclose(found.scores, exact, rtol=1e-9)
 
 
 @pytest.mark.parametrize(("candidates", "expected"), [([0.01, 1.5, 9], 1.5), ([0.01, 0.1], 1.0), (None, 1.0)])

@@ -18,6 +18,7 @@ from kde_core.warmup import warm_up
 
 SIZES = (100_000, 1_000_000, 10_000_000)
 MOST_GROWTH = 15
+MOST_REPEATS = 2
 LONG = 2.0  # Seconds.
 BUDGET = 0.3  # Seconds spent repeating a shorter job.
 
@@ -52,11 +53,13 @@ def measure(job: str, data: str) -> bool:
     costs: list[tuple[float, int]] = []
     for n in SIZES:
         run = partial(call, DATA[data](np.random.default_rng(0), (n, dims)))
-        # Tracing memory adds next to nothing to a long job, so that runs again only to confirm a miss.
+        # Tracing memory adds next to nothing to a long job, so that runs again only to confirm a miss: a
+        # virtual machine can take 40 times as long over a page that it has not used lately.
         traced = timed(partial(peak_bytes, run), warm=False, budget=1e-9)
         seconds = traced.seconds
-        if seconds < LONG or (costs and seconds > MOST_GROWTH * costs[-1][0]):
-            seconds = min(seconds, timed(run, warm=False, budget=BUDGET).seconds)
+        for again in range(MOST_REPEATS):
+            if (seconds < LONG and not again) or (costs and seconds > MOST_GROWTH * costs[-1][0]):
+                seconds = min(seconds, timed(run, warm=False, budget=BUDGET).seconds)
         costs.append((seconds, traced.result))
     growth = (np.array(costs[1:]) / costs[:-1]).max(axis=0)
     cells = [f"{duration(seconds)}, {peak / 1e6:,.0f} MB" for seconds, peak in costs]

@@ -6,11 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
+from kde_core import work
 from kde_core.arrays import Flags, Floats, or_empty
 from kde_core.sums.gaps import nearest_gaps, spread_ties
 from kde_core.sums.ordering import ascending
 
 _BLOCK = 1 << 14
+_SAMPLE = 1000
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,15 @@ class Column:
             return cls(np.sort(values))
         order = ascending(values)
         return cls(np.ascontiguousarray(values[order]), weights[order] / weights.max())
+
+    @classmethod
+    def of_axes(cls, x: Floats, weights: Floats | None = None) -> list["Column"]:
+        """One for each axis of x, of shape (n, d)."""
+        with work.stage(0.1):
+            pieces = work.in_pieces(
+                x.shape[1], 1e-8 * x.size, lambda a, b: [cls.of(axis, weights) for axis in x.T[a:b]]
+            )
+        return [column for piece in pieces for column in piece]
 
     def between(self, start: int, stop: int) -> "Column":
         """The rows from `start` up to `stop`."""
@@ -117,7 +128,13 @@ class Column:
 
 def median(values: Floats) -> float:
     """The median, by one partition of `values` in place: several times as fast as `np.median`."""
-    middle = len(values) // 2
+    middle, sample = len(values) // 2, np.sort(values[:: len(values) // _SAMPLE + 1])
+    guess = sample[len(sample) // 2]
+    # Ties slow a partition tenfold, but then the middle value is easy to guess.
+    if np.count_nonzero(sample == guess) > 2 and (
+        max(np.count_nonzero(values < guess), np.count_nonzero(values > guess)) < len(values) / 2
+    ):
+        return float(guess)
     values.partition(middle)
     return float(values[middle] if len(values) % 2 else (values[:middle].max() + values[middle]) / 2)
 

@@ -144,7 +144,9 @@ class CrossValidation:
 
     @cached_property
     def _scored_weights(self) -> Floats:
-        return self._weights if self.scored is None else self._weights * self.scored
+        if self.scored is None:
+            return self._weights
+        return self.scored if self.weights is None else self.weights * self.scored
 
     @cached_property
     def _mean_log_other_weight(self) -> float:

@@ -113,10 +113,8 @@ def selection_seconds(
 
 def _columns(sample: Sample, method: Method) -> list[Column]:
     """Each axis sorted, if there is a spread to choose a bandwidth from."""
-    columns = []
-    for axis in range(sample.dims):
-        with work.stage(0.1 / sample.dims):
-            columns.append(column := Column.of(sample.x[:, axis], sample.weights))
+    columns = Column.of_axes(sample.x, sample.weights)
+    for axis, column in enumerate(columns):
         name, cure = axis_name(axis, sample.dims), "Give the bandwidth as a number."
         if sample.n == 1:
             raise InputError("x", f"A single row has no spread from which to choose a bandwidth. {cure}")

@@ -115,7 +115,7 @@ def _rows(
     if warnings:
         kept = np.all([np.isin(axis, left.values) for axis, left in zip(sample.x.T, trimmed, strict=True)], 0)
         x, weights = sample.x[kept], None if sample.weights is None else sample.weights[kept]
-        rest = [Column.of(axis, weights) for axis in x.T] if len(x) else []
+        rest = Column.of_axes(x, weights) if len(x) else []
         if rest and all(axis.has_spread for axis in rest):
             return x, weights, rest, warnings
     return sample.x, sample.weights, columns, ()
@@ -128,8 +128,8 @@ def _isolated(x: Floats, columns: list[Column], units: Floats) -> Flags:
     """
     if len(columns) == 1:
         return columns[0].gaps() > guards.ISOLATION * float(units[0])
-    sites = Sites.of(x)
-    gaps = kth_distance(sites.points, sites.points, 2, units)[sites.of_row]
+    sites = Sites.distinct(x)
+    gaps = sites.for_each_row(kth_distance(sites.points, sites.points, 2, units))
     return gaps > guards.ISOLATION * max(math.sqrt(len(columns)), median(gaps.copy()))
 
 

@@ -26,7 +26,7 @@ class Electorate:
     @classmethod
     def of(cls, x: Floats, classes: Classes, units: Floats, by_distance: bool) -> "Electorate":
         sites = Sites.of(x)
-        if len(sites.points) == len(x):
+        if sites.merged is None:
             starts, codes, sizes = np.arange(len(x) + 1), classes.codes, np.ones(len(x))
         else:
             keys, counts = np.unique(sites.of_row * len(classes.names) + classes.codes, return_counts=True)
@@ -44,7 +44,7 @@ class Electorate:
             )
 
         if at is self.rows:  # Equal rows then share one search, and the rows' order serves twice.
-            out = search(self.sites, self.sites.points, k, tally, self.units).take(self.sites.of_row, axis=0)
+            out = self.sites.for_each_row(search(self.sites, self.sites.points, k, tally, self.units))
         else:
             out = search(self.sites, at, k, tally, self.units)
         return out[:, 0].astype(np.int64), np.ascontiguousarray(out[:, 1:])

@@ -58,12 +58,12 @@ def balloon(sample: Sample, queries: Queries, k: int) -> tuple[Floats, Floats]:
         raise InputError(
             "adaptive/k", f"k is {k:,}, but only {sample.n:,} rows have weight. Give a smaller k."
         )
-    sites, distinct = Sites.of(sample.x), Sites.of(queries.points)
+    sites, points = Sites.of(sample.x), Sites.of(queries.points)
     weights = sites.counts if sample.weights is None else sites.total(sample.weights)
 
     def measure(found: Neighbours) -> Floats:
         return np.column_stack([(found.shares(k) * weights[found.sites]).sum(axis=1), found.radii(k)])
 
-    held, radii = search(sites, distinct.points, k, measure)[distinct.of_row].T
+    held, radii = points.for_each_row(search(sites, points.points, k, measure)).T
     with np.errstate(divide="ignore"):
         return np.log(held / sample.total) - log_ball_volume(sample.dims) - sample.dims * np.log(radii), radii

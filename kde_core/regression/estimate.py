@@ -169,7 +169,7 @@ def _grid_step(sample: Sample, target: Target) -> Floats | None:
     """How fine a default grid should be, so that a far x does not leave the rest in one cell."""
     if not target.on_grid or target.points is not None:
         return None
-    columns = (Column.of(axis, sample.weights) for axis in sample.x.T)
+    columns = Column.of_axes(sample.x, sample.weights)
     return np.array([(column.iqr or column.range or 1.0) / GRID_STEPS_A_QUARTILE_RANGE for column in columns])
 
 

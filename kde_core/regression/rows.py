@@ -63,7 +63,7 @@ class Rows:
             return order
         # Sites are numbered as they first appear, and so in the order of the first axis.
         indices = np.arange(len(self.x))[order]
-        return indices[ascending(Sites.of(self.x.take(indices, axis=0)).of_row.astype(np.float64))]
+        return indices[ascending(Sites.distinct(self.x.take(indices, axis=0)).of_row.astype(np.float64))]
 
     @cached_property
     def in_order(self) -> "Rows":

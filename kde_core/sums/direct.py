@@ -43,7 +43,7 @@ class Rows:
         weights = problem.channel_weights()
         if not (present := weights[0] > 0).all():
             points, weights = points[present], weights[:, present]
-        sites = Sites.of(points) if ordered else Sites(points, np.arange(len(points)))
+        sites = Sites.of(points) if ordered else Sites(points)
         points, weights = sites.points, sites.total(weights)
         site_of_row = np.full(len(present) if problem.leave_out else 0, -1)
         if problem.leave_out:
@@ -134,8 +134,8 @@ def evaluate(problem: KernelSum, tolerance: float, chosen: Integers | None = Non
     origins = points if problem.origins is None else problem.origins[picked]
     scales = np.ones(len(points)) if problem.query_scales is None else problem.query_scales[picked]
     own = rows.site_of_row[picked] if problem.leave_out else np.full(len(points), -1)
-    distinct = Sites.of(np.column_stack([points, origins, scales, own]))
-    out = _sum_distinct(rows, distinct.points, tolerance)[distinct.of_row]
+    sites = Sites.of(np.column_stack([points, origins, scales, own]))
+    out = sites.for_each_row(_sum_in_blocks(rows, sites.points, tolerance))
     values, log_scales = out[:, 1:].reshape(shape), np.where(out[:, 1] > 0, -out[:, 0], 0.0)
     if problem.leave_out:
         # A query passed over its whole site, so the rows tied with it are still to come.
@@ -160,7 +160,7 @@ def _laid_out(problem: KernelSum, queries: int, tolerance: float) -> Rows:
     return replace(rows, problem=problem, terms=rows.terms._replace(bandwidth=problem.bandwidth))
 
 
-def _sum_distinct(rows: Rows, queries: Floats, tolerance: float) -> Floats:
+def _sum_in_blocks(rows: Rows, queries: Floats, tolerance: float) -> Floats:
     """`walk` in kd order and on all threads. A query is a point, origin, scale and site to skip."""
     problem, tiles = rows.problem, rows.tiles
     units = np.append(problem.bandwidth, np.full(problem.dims + 2, np.inf))

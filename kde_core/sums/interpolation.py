@@ -64,13 +64,13 @@ def interpolate(
 
     `tile_sums` sums the rows' kernels or, if `cumulative`, their integrals from the left.
     """
-    distinct = Sites.of(points)
-    queries = Tiles.of(distinct.points, _QUERIES_A_TILE, rows.problem.bandwidth)
-    ordered = distinct.points[queries.order.ravel()[: queries.count]]
+    sites = Sites.of(points)
+    queries = Tiles.of(sites.points, _QUERIES_A_TILE, rows.problem.bandwidth)
+    ordered = sites.points[queries.order.ravel()[: queries.count]]
     out = np.zeros((queries.count, rows.problem.channels + 1))
     descent = _Descent(rows, tile_sums, cumulative, queries, ordered, out)
     descent.visit(0, len(queries.order), rows.tiles.tree.tiles, None)
-    out = queries.in_given_order(out)[distinct.of_row]
+    out = sites.for_each_row(queries.in_given_order(out))
     return out[:, :-1].copy(), out[:, -1] + NEGLIGIBLE * np.abs(out[:, 0])
 
 

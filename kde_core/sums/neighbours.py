@@ -1,6 +1,6 @@
 """Exact nearest neighbours, with every row that ties at the k-th distance.
 
-Equal rows are one site with a count, so ties cost nothing and the answer does not depend on the rows' order.
+Where equal rows are common they are one site with a count, so ties cost nothing.
 """
 
 import math
@@ -36,8 +36,8 @@ class Neighbours:
     def shares(self, k: int, leave_out: bool = False) -> Floats:
         """How much of one of the k places each row at a site takes: 1, 0, or between at the k-th distance.
 
-        With `leave_out` each query is a row, which takes no place: the share at its site is that of the
-        others.
+        With `leave_out` each query is a row, which takes no place: a share at distance 0 is that of the
+        others there.
         """
         shares = np.empty_like(self.distances)
         _share_places(self.distances, self.counts, float(k), float(leave_out), shares)
@@ -98,12 +98,12 @@ def kth_distance(x: Floats, at: Floats, k: int, units: Floats | None = None) -> 
     """The distance from each point to its k-th nearest row."""
     if x.shape[1] == 1:
         return kth_on_line(x[:, 0], at[:, 0], k) / (1.0 if units is None else units[0])
-    distinct = Sites.of(at)
-    size = len(x), len(distinct.points), x.shape[1]
+    queries = Sites.of(at)
+    size = len(x), len(queries.points), x.shape[1]
     if far_neighbours.seconds(*size) < rough_seconds(*size, k):
         stretch, zoom = _stretch(x, at, np.ones(at.shape[1]) if units is None else units)
-        return np.sqrt(far_neighbours.kth_squares(x, distinct.points, k, stretch))[distinct.of_row] / zoom
-    return search(Sites.of(x), distinct.points, k, lambda found: found.radii(k), units)[distinct.of_row]
+        return queries.for_each_row(np.sqrt(far_neighbours.kth_squares(x, queries.points, k, stretch)) / zoom)
+    return queries.for_each_row(search(Sites.of(x), queries.points, k, lambda found: found.radii(k), units))
 
 
 def kth_seconds(rows: int, queries: int, dims: int, k: int) -> float:

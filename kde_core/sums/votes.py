@@ -45,7 +45,7 @@ def count_votes(
             share, distance, site = shares[query, rank], distances[query, rank], sites[query, rank]
             if share == 0:
                 break
-            sole = soles[rank] if absent[query] < 0 or rank else -1
+            sole = soles[rank] if absent[query] < 0 or distance > 0 else -1
             first, last = (0, 1) if sole >= 0 else (voters.starts[site], voters.starts[site + 1])
             for bloc in range(first, last):
                 code = np.uint64(sole if sole >= 0 else voters.classes[bloc])

@@ -30,6 +30,7 @@ def vote_shares(x, labels, point, k, votes, units=1.0):
     return np.bincount(labels, weights, minlength=3) / weights.sum()
 
 
+@pytest.mark.usefixtures("ties_merged_or_not")
 @settings(formulas.seeded, max_examples=40)
 @given(**hard, k=st.sampled_from([1, 2, 15, 100]), units=st.sampled_from(formulas.UNITS))
 def test_probabilities_are_vote_shares(kind, dims, votes, seed, k, units):
@@ -42,6 +43,7 @@ def test_probabilities_are_vote_shares(kind, dims, votes, seed, k, units):
     np.testing.assert_allclose(winning, exact.max(axis=1), atol=1e-11)
 
 
+@pytest.mark.usefixtures("ties_merged_or_not")
 @settings(formulas.seeded, max_examples=20)
 @given(**hard, standardize=st.booleans())
 def test_row_order_and_spelling_change_nothing(kind, dims, votes, seed, standardize):
@@ -53,6 +55,7 @@ def test_row_order_and_spelling_change_nothing(kind, dims, votes, seed, standard
     assert one.scores.tolist() == other.scores.tolist()
 
 
+@pytest.mark.usefixtures("ties_merged_or_not")
 @settings(formulas.seeded, max_examples=8)
 @given(**hard)
 def test_leave_one_out_is_classifying_each_row_from_the_others(kind, dims, votes, seed):

@@ -16,6 +16,7 @@ def tied_rows(n, dims, seed=0):
     return np.round(8 * formulas.hard_data("heavy tails", n, dims, seed)) / 8
 
 
+@pytest.mark.usefixtures("ties_merged_or_not")
 @pytest.mark.parametrize("dims", [1, 2, 4])
 @seeded
 @given(k=st.sampled_from([7, 1, 150, 400]), seed=st.integers(0, 99), shift=st.sampled_from([0, 1.7e12]))
@@ -30,6 +31,7 @@ def test_tied_rows_share_the_places_left(dims, k, seed, shift):
     np.testing.assert_allclose(result.variance, 4 + shares @ (y - 1e9) ** 2 - mean**2, rtol=1e-9)
 
 
+@pytest.mark.usefixtures("ties_merged_or_not")
 @pytest.mark.parametrize("dims", [1, 2])
 def test_k_is_chosen_by_leaving_each_row_out(dims):
     x = tied_rows(80, dims)

@@ -14,6 +14,7 @@ def distances(x, at):
     return np.sqrt(sum((x[:, axis] - at[:, axis, None]) ** 2 for axis in range(x.shape[1])))
 
 
+@pytest.mark.usefixtures("ties_merged_or_not")
 @pytest.mark.parametrize("kind", formulas.HARD_DATA)
 @formulas.seeded
 @given(
@@ -57,14 +58,21 @@ def test_an_immense_outlier_leaves_the_others_exact():
 
 
 def test_sites_merge_equal_rows_and_both_zeros():
-    sites = Sites.of(np.array([[0.0, 1.0], [2.0, 1.0], [-0.0, 1.0], [1.0, 2.0]]))
+    sites = Sites.distinct(np.array([[0.0, 1.0], [2.0, 1.0], [-0.0, 1.0], [1.0, 2.0]]))
     assert sites.of_row.tolist() == [0, 1, 0, 2]
     assert sites.counts.tolist() == [2, 1, 1]
 
 
+@pytest.mark.parametrize(("twins", "merged"), [(0, False), (100, False), (40_000, True)])
+def test_rows_are_merged_where_ties_are_common(twins, merged):
+    x = formulas.hard_data("normal", 100_000, dims=2)
+    x[len(x) - twins :] = x[:twins]
+    assert len(Sites.of(x).points) == len(x) - merged * twins
+
+
 def test_sites_of_more_rows_than_are_merged_at_once():
     x = formulas.hard_data("rounded", 1_100_000, dims=2)
-    sites = Sites.of(x)
+    sites = Sites.distinct(x)
     np.testing.assert_array_equal(sites.points[sites.of_row], x)
     assert len(np.unique(sites.points + 0.0, axis=0)) == len(sites.points)
 

@@ -98,6 +98,7 @@ def test_direct_sum_with_channels_and_monomials(
     assert (np.abs(found - exact) <= 1e-9 * exact[:, :1, :1] + 1e-13 * exact[:, 0, 0].max() + 1e-290).all()
 
 
+@pytest.mark.usefixtures("ties_merged_or_not")
 @every_kernel
 @pytest.mark.parametrize("dims", [1, 2, 3])
 @settings(formulas.seeded, max_examples=3)

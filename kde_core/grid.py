@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike, NDArray
 from kde_core.arrays import Floats
 from kde_core.inputs import Numbers, Sample, as_numbers, as_per_axis, as_rows, read_values
 from kde_core.problems import InputError
-from kde_core.sums.ordering import ascending
 from kde_core.sums.problem import Queries
 
 At = ArrayLike | Literal["data"] | None
@@ -168,14 +167,7 @@ def _bulk(sample: Sample, axis: int, widest: float) -> tuple[float, float]:
     low, high = sample.low[axis], sample.high[axis]
     if high - low <= widest / 4:
         return low, high
-    values = sample.x[:, axis]
-    if sample.weights is None:
-        values, below = np.sort(values), np.arange(1.0, sample.n + 1)
-    else:
-        order = ascending(values)
-        values, below = values[order], np.cumsum(sample.weights[order])
-    marks = values[np.searchsorted(below, np.linspace(0, below[-1], 8193))]
-    stretches = []
+    marks, stretches = sample.columns[axis].marks(8193), []
     for width in widest / np.array([16, 8, 4, 2, 1]):
         held = np.searchsorted(marks, marks + width, side="right") - np.arange(len(marks))
         first = int(np.argmax(held))

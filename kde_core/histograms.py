@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 
 from kde_core import work
 from kde_core.arrays import Floats, Integers
-from kde_core.bandwidth.column import Column
 from kde_core.grid import MAX_GRID_POINTS
 from kde_core.inputs import Sample, as_rows, as_weights, as_whole, as_widths, read_sample
 from kde_core.problems import InputError, Notice
@@ -70,7 +69,7 @@ def _declare(rows: int, bins: int) -> None:
 
 
 def _default_width(sample: Sample) -> tuple[float, tuple[Notice, ...]]:
-    column = Column.of(sample.x[:, 0], sample.weights)
+    column = sample.columns[0]
     span, n = column.range, column.n
     width = 2 * column.iqr / n ** (1 / 3)
     finest = max(span / MAX_DEFAULT_BINS, FINEST * _rounding(sample.low[0], sample.high[0]))

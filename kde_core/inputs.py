@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from kde_core.arrays import Flags, Floats
+from kde_core.column import Column
 from kde_core.problems import InputError
 from kde_core.sums.ends import extent
 
@@ -135,6 +136,11 @@ class Sample:
     @property
     def dims(self) -> int:
         return int(self.x.shape[1])
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        """Each axis in ascending order."""
+        return Column.of_axes(self.x, self.weights)
 
     @cached_property
     def total(self) -> float:

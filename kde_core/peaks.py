@@ -13,7 +13,7 @@ import numpy as np
 
 from kde_core import work
 from kde_core.arrays import Floats, Integers
-from kde_core.bandwidth.column import Column
+from kde_core.column import Column
 from kde_core.inputs import LARGEST, Sample
 from kde_core.sums.tally import tally
 

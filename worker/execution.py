@@ -9,7 +9,7 @@ from importlib.metadata import version
 import numpy as np
 
 from kde_core import Adaptive, Grid, Mixture, work
-from kde_core.bandwidth.column import axis_name
+from kde_core.column import axis_name
 from kde_core.problems import InputError, Notice
 from worker.allowance import Allowance
 from worker.gates import gated_names

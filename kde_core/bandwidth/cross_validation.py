@@ -19,7 +19,7 @@ from kde_core.kernels import Kernel, Shape
 from kde_core.sums import paths, sweep
 from kde_core.sums.boxes import FARTHEST
 from kde_core.sums.gaussian_pairs import PairSums
-from kde_core.sums.gaussian_sweep import LIGHTEST, left_out_log_sums
+from kde_core.sums.gaussian_sweep import LIGHTEST, LeftOutLogSums
 from kde_core.sums.gaussian_tables import box_width
 from kde_core.sums.problem import KernelSum, Queries
 
@@ -51,12 +51,10 @@ class CrossValidation:
             logs = (logs - self._log_other_weight[rows, None])[counted]
             return np.asarray(np.einsum("i,ij->j", weights[rows][counted], logs))
 
-        if self._has_boxes(candidates) and self._weights.min() >= LIGHTEST:
-            counts = self.scored if self.weights is None else weights
-            totals = left_out_log_sums(self.x[:, 0], self.weights, counts, candidates)
-            means = totals / weights.sum() - self._mean_log_other_weight
+        if self._has_boxes(candidates) and (self.weights is None or self.weights.min() >= LIGHTEST):
+            means = self._swept(candidates) / self._scored_total - self._mean_log_other_weight
         else:
-            means = self._left_out_totals(candidates, total) / weights.sum()
+            means = self._left_out_totals(candidates, total) / self._scored_total
         scores: Floats = means - self.log_cell(candidates) - self._log_volume
         return scores
 
@@ -147,6 +145,15 @@ class CrossValidation:
         if self.scored is None:
             return self._weights
         return self.scored if self.weights is None else self.weights * self.scored
+
+    @cached_property
+    def _scored_total(self) -> float:
+        return float(self._scored_weights.sum())
+
+    @cached_property
+    def _swept(self) -> LeftOutLogSums:
+        counts = self.scored if self.weights is None else self._scored_weights
+        return LeftOutLogSums(self.x[:, 0], self.weights, counts)
 
     @cached_property
     def _mean_log_other_weight(self) -> float:

@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from kde_core.arrays import Flags, Floats
-from kde_core.bandwidth.column import Column, median
+from kde_core.column import Column, median
 from kde_core.inputs import Sample
 from kde_core.problems import Notice
 
@@ -36,7 +36,7 @@ def sample_pile_ups(sample: Sample) -> tuple[int, int]:
     x = sample.x[:, 0]
     if max(np.count_nonzero(x == end[0]) for end in (sample.low, sample.high)) < PILE_ROWS:
         return 0, 0
-    return pile_ups(Column.of(x))
+    return pile_ups(Column(sample.columns[0].values))
 
 
 def without_pile_ups(column: Column, name: str) -> tuple[Column, tuple[Notice, ...]]:

@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable
 from functools import cache
 
-from kde_core.bandwidth.column import Column
+from kde_core.column import Column
 from kde_core.sums.gaussian_pairs import PairSums
 
 ISJ_STAGES = 7

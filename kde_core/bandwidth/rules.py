@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from kde_core.bandwidth.column import Column
+from kde_core.column import Column
 
 
 def normal_factor(n: float, dims: int = 1) -> float:

@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 from kde_core import work
 from kde_core.arrays import Floats
 from kde_core.bandwidth import guards, plug_in
-from kde_core.bandwidth.column import Column, axis_name
 from kde_core.bandwidth.rules import RULES, dimension_factor
 from kde_core.bandwidth.validated import Choice, Criterion, cross_validate, scan_for
+from kde_core.column import Column, axis_name
 from kde_core.inputs import LARGEST, Sample, as_choice, as_list, as_rows, as_weights, as_widths, read_sample
 from kde_core.kernels import KERNELS, Kernel, KernelName, Shape
 from kde_core.problems import InputError, Notice
@@ -77,18 +77,12 @@ def select_bandwidth(
     work.declare(seconds, 4 * dims + 2 * (count or scan_for(dims).typical_count))
 
     sample = read_sample(rows, shares)
-    columns = _columns(sample, method)
-    choice = _choose(sample, columns, profile, shape, method, trials, robust)
+    choice = choose_bandwidth(sample, profile, shape, method, trials, robust)
     factor = profile.canonical_ratio(dims, shape) * dimension_factor(sample.effective_n, dims)
-    rules = {name: factor * np.array([rule(axis) for axis in columns]) for name, rule in RULES.items()}
+    rules = {name: factor * np.array([rule(axis) for axis in sample.columns]) for name, rule in RULES.items()}
     return BandwidthSelection(
         sample.n, choice.bandwidth, choice.method, choice.candidates, choice.scores, rules, choice.warnings
     )
-
-
-def choose_bandwidth(sample: Sample, kernel: Kernel, shape: Shape, method: Method) -> Choice:
-    """The choice of `select_bandwidth`, for an estimator that has checked its input already."""
-    return _choose(sample, _columns(sample, method), kernel, shape, method, None, True)
 
 
 def selection_seconds(
@@ -111,10 +105,8 @@ def selection_seconds(
     return seconds + (one_by_one if kernel.compact else min(one_by_one, swept))
 
 
-def _columns(sample: Sample, method: Method) -> list[Column]:
-    """Each axis sorted, if there is a spread to choose a bandwidth from."""
-    columns = Column.of_axes(sample.x, sample.weights)
-    for axis, column in enumerate(columns):
+def _check_spread(sample: Sample, method: Method) -> None:
+    for axis, column in enumerate(sample.columns):
         name, cure = axis_name(axis, sample.dims), "Give the bandwidth as a number."
         if sample.n == 1:
             raise InputError("x", f"A single row has no spread from which to choose a bandwidth. {cure}")
@@ -128,22 +120,22 @@ def _columns(sample: Sample, method: Method) -> list[Column]:
             raise InputError("weights", f"All but a trace of the weight is on a single row. {cure}")
         if 0 < (column.iqr or column.range) < NARROWEST:
             raise InputError("x", f"The spread of {name} is under {NARROWEST:g}. Rescale it.")
-    return columns
 
 
-def _choose(
+def choose_bandwidth(
     sample: Sample,
-    columns: list[Column],
     kernel: Kernel,
     shape: Shape,
     method: Method,
-    candidates: Floats | None,
-    robust: bool,
+    candidates: Floats | None = None,
+    robust: bool = True,
 ) -> Choice:
+    """The choice of `select_bandwidth`, for an estimator that has checked its input already."""
+    _check_spread(sample, method)
     if method == "loo" or method == "lscv":
-        return cross_validate(sample, columns, kernel, shape, method, candidates, robust)
+        return cross_validate(sample, kernel, shape, method, candidates, robust)
     ratio, choices = kernel.canonical_ratio(sample.dims, shape), []
-    for axis, column in enumerate(columns):
+    for axis, column in enumerate(sample.columns):
         with work.stage(1 / (sample.dims - axis)):
             choices.append(_choose_axis(column, axis_name(axis, sample.dims), sample.dims, ratio, method))
     bandwidths, methods, warnings = zip(*choices, strict=True)

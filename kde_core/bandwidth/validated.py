@@ -8,9 +8,9 @@ import numpy as np
 
 from kde_core.arrays import Flags, Floats
 from kde_core.bandwidth import guards, rules
-from kde_core.bandwidth.column import Column, axis_name, median
 from kde_core.bandwidth.cross_validation import CrossValidation
 from kde_core.bandwidth.search import THRIFTY, Curve, Scan, search
+from kde_core.column import Column, axis_name, median
 from kde_core.inputs import LARGEST, Sample
 from kde_core.kernels import KERNELS, Kernel, Shape
 from kde_core.problems import Notice
@@ -42,7 +42,6 @@ def scan_for(dims: int, together: bool = False) -> Scan:
 
 def cross_validate(
     sample: Sample,
-    columns: list[Column],
     kernel: Kernel,
     shape: Shape,
     criterion: Criterion,
@@ -51,7 +50,7 @@ def cross_validate(
 ) -> Choice:
     """Candidates serve every axis alike. Without them, the axes keep the proportions of Scott's rule."""
     dims, ratio = sample.dims, kernel.canonical_ratio(sample.dims, shape)
-    x, weights, columns, warnings = _rows(sample, columns, robust)
+    x, weights, columns, warnings = _rows(sample, robust)
     reference = np.array([rules.scott(axis) * rules.dimension_factor(axis.n, dims) for axis in columns])
     steps = np.array([guards.resolution(axis) if robust else 0.0 for axis in columns])
     floors = steps * max(ratio, 1.0)
@@ -63,7 +62,7 @@ def cross_validate(
     if robust and criterion == "loo":
         isolated = _isolated(x, columns, np.maximum(reference, steps))
         if count := int(np.count_nonzero(isolated)):
-            validation = replace(validation, scored=np.where(isolated, 0.0, 1.0))
+            validation = replace(validation, scored=(~isolated).astype(np.float64))
             warnings += (guards.isolation_warning(count),)
     widening = 1.0
     if criterion == "lscv" and not kernel.gaussian:
@@ -101,10 +100,9 @@ def cross_validate(
     return Choice(best * aspect, criterion, warnings, curve.candidates, scores)
 
 
-def _rows(
-    sample: Sample, columns: list[Column], robust: bool
-) -> tuple[Floats, Floats | None, list[Column], tuple[Notice, ...]]:
+def _rows(sample: Sample, robust: bool) -> tuple[Floats, Floats | None, list[Column], tuple[Notice, ...]]:
     """The rows that take part, their weights, their sorted columns, and what was set aside."""
+    columns = sample.columns
     warnings: tuple[Notice, ...] = ()
     if robust:
         guarded = [guards.without_pile_ups(axis, axis_name(i, sample.dims)) for i, axis in enumerate(columns)]

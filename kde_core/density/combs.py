@@ -9,7 +9,6 @@ from collections.abc import Callable
 import numpy as np
 
 from kde_core.arrays import Floats
-from kde_core.bandwidth.column import Column
 from kde_core.bandwidth.guards import resolution
 from kde_core.density.smoother import Smoother
 
@@ -26,7 +25,7 @@ def comb_gaps(smoother: Smoother) -> Floats:
     x, none = smoother.sample.x[:, 0], np.empty((0, 2))
     if np.diff(np.sort(x[:: len(x) // GLANCE_ROWS + 1])).all():
         return none
-    column = Column.of(x)
+    column = smoother.sample.columns[0]
     starts = np.flatnonzero(np.append(True, column.values[1:] > column.values[:-1]))
     levels, tied = column.values[starts], np.diff(starts, append=len(x)) > 1
     gaps = np.diff(levels)

@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 
 from kde_core import work
 from kde_core.arrays import Flags, Floats, Integers
-from kde_core.bandwidth.column import Column
 from kde_core.bandwidth.rules import normal_factor
 from kde_core.grid import At, Band, Grid, Target, as_target, reported_points, shaped
 from kde_core.inputs import (
@@ -169,8 +168,9 @@ def _grid_step(sample: Sample, target: Target) -> Floats | None:
     """How fine a default grid should be, so that a far x does not leave the rest in one cell."""
     if not target.on_grid or target.points is not None:
         return None
-    columns = Column.of_axes(sample.x, sample.weights)
-    return np.array([(column.iqr or column.range or 1.0) / GRID_STEPS_A_QUARTILE_RANGE for column in columns])
+    return np.array(
+        [(column.iqr or column.range or 1.0) / GRID_STEPS_A_QUARTILE_RANGE for column in sample.columns]
+    )
 
 
 def _normal_rule(residuals: Floats, weights: Floats | None, effective_n: float) -> float:

@@ -6,7 +6,7 @@ import numpy as np
 
 from kde_core import work
 from kde_core.arrays import Floats
-from kde_core.bandwidth.column import Column
+from kde_core.column import Column
 from kde_core.regression.fits import fit_at_rows
 from kde_core.regression.rows import Rows
 from kde_core.regression.smoother import Smoother

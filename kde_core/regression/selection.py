@@ -6,10 +6,10 @@ import numpy as np
 
 from kde_core import work
 from kde_core.arrays import Flags, Floats
-from kde_core.bandwidth.column import Column
 from kde_core.bandwidth.guards import resolution
 from kde_core.bandwidth.rules import normal_factor
 from kde_core.bandwidth.search import THRIFTY, search
+from kde_core.column import Column
 from kde_core.problems import InputError, Notice
 from kde_core.regression.fits import held_out_residuals
 from kde_core.regression.request import Choice

@@ -8,6 +8,7 @@ The moments sum any polynomial of degree 11 over a box's rows exactly, and so an
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,6 +59,25 @@ class Boxes:
     def doubled(self) -> "Boxes":
         """The same rows in boxes twice as wide."""
         return Boxes(2 * self.width, *_merge_halves(self.keys, self.moments, _HALVES))
+
+
+class Pyramid:
+    """Some rows' boxes of any width. Only a width below all that were asked for reads the rows again."""
+
+    def __init__(self, collect_at: Callable[[float], Boxes]) -> None:
+        self._collect_at = collect_at
+        self._levels: dict[float, Boxes] = {}
+
+    def at(self, width: float) -> Boxes:
+        if width < min(self._levels, default=math.inf):
+            with work.stage(0.1):
+                self._levels[width] = self._collect_at(width)
+        if width not in self._levels:
+            boxes = self._levels[max(known for known in self._levels if known < width)]
+            while boxes.width < width:
+                boxes = boxes.doubled()
+            self._levels[width] = boxes
+        return self._levels[width]
 
 
 def width_below(limit: float) -> float:

@@ -12,7 +12,17 @@ import numpy as np
 
 from kde_core import work
 from kde_core.arrays import Floats
-from kde_core.sums.boxes import BINOMIALS, NODES, TO_CHEBYSHEV, TO_POWERS, Boxes, add, collect, width_below
+from kde_core.sums.boxes import (
+    BINOMIALS,
+    NODES,
+    TO_CHEBYSHEV,
+    TO_POWERS,
+    Boxes,
+    Pyramid,
+    add,
+    collect,
+    width_below,
+)
 from kde_core.sums.compiler import compiled
 from kde_core.sums.dozens import TERMS, load
 from kde_core.sums.gaussian_line import REACH
@@ -42,23 +52,15 @@ class PairSums:
     """
 
     def __init__(self, x: Floats, weights: Floats | None, smallest: float) -> None:
-        self._collect = partial(collect, x, weights=weights)
-        self._boxes = self._collect(width_below(smallest / 2))
+        self._boxes = Pyramid(partial(collect, x, weights=weights))
+        self._boxes.at(width_below(smallest / 2))
         self._shares: dict[float, Floats] = {}
 
     def __call__(self, bandwidth: float, order: int) -> float:
         width = width_below(bandwidth / 2)
         if width not in self._shares:
-            self._shares[width] = _distance_shares(self._boxes_of(width))
+            self._shares[width] = _distance_shares(self._boxes.at(width))
         return _hermite_sum(_DISTANCES, self._shares[width], width / bandwidth, order)
-
-    def _boxes_of(self, width: float) -> Boxes:
-        if width < self._boxes.width:
-            self._boxes = self._collect(width)
-        boxes = self._boxes
-        while boxes.width < width:
-            boxes = boxes.doubled()
-        return boxes
 
 
 def _distance_shares(boxes: Boxes) -> Floats:

@@ -9,13 +9,14 @@ each term of which has a channel of moments.
 """
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from kde_core import work
 from kde_core.arrays import Floats, Integers, or_empty
-from kde_core.sums.boxes import NODES, TO_CHEBYSHEV, TO_POWERS, Boxes, collect, locate, times
+from kde_core.sums.boxes import NODES, TO_CHEBYSHEV, TO_POWERS, Boxes, Pyramid, collect, locate, times
 from kde_core.sums.compiler import compiled_as_written, inlined_as_written
 from kde_core.sums.dozens import TERMS, Dozen, dot, load, powers, store
 from kde_core.sums.gaussian_line import REACH, expand
@@ -39,25 +40,29 @@ class _Rows(NamedTuple):
     mean_count: float
 
 
-def left_out_log_sums(x: Floats, weights: Floats | None, counts: Floats | None, bandwidths: Floats) -> Floats:
-    """sum_i counts_i log sum_(j != i) weights_j exp(-((x_i - x_j) / h)^2 / 2) for each h.
+class LeftOutLogSums:
+    """sum_i counts_i log sum_(j != i) weights_j exp(-((x_i - x_j) / h)^2 / 2), for any bandwidths h.
 
     `x` (n,) must ascend. None stands for ones. A row counts as much as it weighs, or not at all.
     """
-    totals, width = np.empty(len(bandwidths)), box_width(bandwidths.min())
-    rows = _Rows(x, or_empty(weights), or_empty(counts), 1.0 if counts is None else float(counts.mean()))
-    with work.stage(0.2):
-        boxes = counted = collect(x, width, weights)
-    with work.stage(0.1):
+
+    def __init__(self, x: Floats, weights: Floats | None, counts: Floats | None) -> None:
+        self._rows = _Rows(
+            x, or_empty(weights), or_empty(counts), 1.0 if counts is None else float(counts.mean())
+        )
+        self._boxes = self._counted = Pyramid(partial(collect, x, weights=weights))
         if counts is not None:
-            counted = collect(x, width, counts, Response(rows.weights), 1 if weights is None else SERIES)
-    for done, index in enumerate(np.argsort(bandwidths)):
-        while boxes.width < box_width(bandwidths[index]):
-            boxes = boxes.doubled()
-            counted = boxes if counts is None else counted.doubled()
-        with work.stage(1 / (len(bandwidths) - done)):
-            totals[index] = _total(rows, boxes, counted, float(bandwidths[index]))
-    return totals
+            own, channels = Response(self._rows.weights), 1 if weights is None else SERIES
+            self._counted = Pyramid(partial(collect, x, weights=counts, response=own, channels=channels))
+
+    def __call__(self, bandwidths: Floats) -> Floats:
+        totals = np.empty(len(bandwidths))
+        for done, index in enumerate(np.argsort(bandwidths)):
+            bandwidth = float(bandwidths[index])
+            boxes, counted = self._boxes.at(box_width(bandwidth)), self._counted.at(box_width(bandwidth))
+            with work.stage(1 / (len(bandwidths) - done)):
+                totals[index] = _total(self._rows, boxes, counted, bandwidth)
+        return totals
 
 
 def _total(rows: _Rows, boxes: Boxes, counted: Boxes, bandwidth: float) -> float:

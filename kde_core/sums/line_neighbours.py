@@ -18,7 +18,7 @@ def kth_on_line(x: Floats, queries: Floats, k: int) -> Floats:
     x, order = x[ascending(x)], ascending(queries)
     queries = queries[order]
     pieces = work.in_pieces(
-        len(queries), SECONDS_A_QUERY * len(queries), lambda a, b: _kth(x, queries[a:b], k)
+        len(queries), SECONDS_A_QUERY * len(queries), lambda a, b: kth_of_ascending(x, queries[a:b], k)
     )
     return restored(np.concatenate(pieces), order)
 
@@ -102,7 +102,8 @@ def _between(totals: Floats, roundings: Floats, channel: int, start: int, stop: 
 
 
 @compiled_as_written
-def _kth(x: Floats, queries: Floats, k: int) -> Floats:
+def kth_of_ascending(x: Floats, queries: Floats, k: int) -> Floats:
+    """`kth_on_line`, where both x and the queries ascend."""
     radii, low = np.empty(len(queries)), 0
     for j, query in enumerate(queries):
         low, radii[j] = _stretch(x, query, k, low)

@@ -7,8 +7,8 @@ from scipy.optimize import brentq
 
 from kde_core import InputError, select_bandwidth, work
 from kde_core.bandwidth import Method
-from kde_core.bandwidth.column import Column, median
 from kde_core.bandwidth.guards import pile_ups, resolution
+from kde_core.column import Column, median
 from kde_core.mixtures import MIXTURES
 from tests.kde_core import formulas
 

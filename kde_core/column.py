@@ -1,4 +1,4 @@
-"""One axis of a sample in ascending order, and the statistics of it that selectors use."""
+"""One axis of a sample in ascending order, and its statistics."""
 
 import math
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ import numpy as np
 from kde_core import work
 from kde_core.arrays import Flags, Floats, or_empty
 from kde_core.sums.gaps import nearest_gaps, spread_ties
+from kde_core.sums.line_neighbours import kth_of_ascending
 from kde_core.sums.ordering import ascending
 
 _BLOCK = 1 << 14
@@ -90,9 +91,11 @@ class Column:
     @cached_property
     def mad(self) -> float:
         """The median distance from the median."""
-        distances = self.values - self.quantile(0.5)
-        np.abs(distances, out=distances)
-        return median(distances) if self.weights is None else Column.of(distances, self.weights).quantile(0.5)
+        centre, rows = np.array([self.quantile(0.5)]), len(self.values)
+        if self.weights is not None:
+            return Column.of(np.abs(self.values - centre), self.weights).quantile(0.5)
+        lower, upper = (kth_of_ascending(self.values, centre, k)[0] for k in ((rows + 1) // 2, rows // 2 + 1))
+        return float(lower + upper) / 2
 
     def quantile(self, share: float) -> float:
         """R's type 7: the mean of the step quantile function over one effective row's stretch of weight."""
@@ -106,6 +109,12 @@ class Column:
             inside = np.diff(np.minimum(self._ranks[first : last + 1], start + 1), prepend=start)
         values = self.values[first : first + len(inside)]
         return float(values[0] + np.sum(inside * (values - values[0])))
+
+    def marks(self, count: int) -> Floats:
+        """The values at which the weight passes `count` evenly spaced shares, from 0 to 1."""
+        if self.weights is None:
+            return self.values[np.ceil(np.linspace(0, len(self.values), count)).clip(1).astype(np.int64) - 1]
+        return self.values[np.searchsorted(self._ranks, np.linspace(0, self._ranks[-1], count))]
 
     def gaps(self) -> Floats:
         """Each row's distance to the nearest distinct value."""

@@ -1,16 +1,13 @@
 """Rows with the same x, merged into one. Least squares cannot tell, and ties then cost nothing."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
 from kde_core import work
 from kde_core.arrays import Floats, Integers
 from kde_core.sums.line_neighbours import nearest_on_line
-
-Finder = Callable[[Floats, int], Integers]  # From queries (m, d) and a count to sites (m, count).
+from kde_core.sums.neighbours import Finder, finder_among
 
 FAR = 1e100  # Its square does not overflow.
 
@@ -27,7 +24,7 @@ class WeightedSites:
     responses: Floats
     total: float
     size: Floats  # Of the points' extent on each axis, or 1 where they have none.
-    _trees: dict[bytes, Any] = field(default_factory=dict)
+    _trees: dict[bytes, Finder] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -63,16 +60,12 @@ class WeightedSites:
         if len(bandwidth) == 1:
             x = self.points[:, 0]
             return lambda at, count: nearest_on_line(x, at[:, 0], np.searchsorted(x, at[:, 0]), count)
-        from scipy.spatial import KDTree
-
         # The candidates of a search differ in size, but mostly not in shape, and so share a tree.
         logs = np.log(bandwidth) - np.log(self.size)
         shape = np.minimum(logs - logs.min(), np.log(FAR)).round(6)
         origin, stretch = self.points[len(self.points) // 2], np.exp(-shape) / self.size
         if (key := shape.tobytes()) not in self._trees:
             self._trees.clear()
-            self._trees[key] = KDTree((self.points - origin) * stretch, balanced_tree=False)
-        tree = self._trees[key]
-        return lambda at, count: tree.query(((at - origin) * stretch).clip(-FAR, FAR), count)[1].reshape(
-            -1, count
-        )
+            self._trees[key] = finder_among((self.points - origin) * stretch)
+        find = self._trees[key]
+        return lambda at, count: find(((at - origin) * stretch).clip(-FAR, FAR), count)

@@ -20,6 +20,8 @@ from kde_core.sums.sieve import LANES
 from kde_core.sums.sites import Sites
 from kde_core.sums.tiles import Tiles
 
+Finder = Callable[[Floats, int], Integers]  # From queries (m, d) and a count to points (m, count).
+
 _NEIGHBOURS_AT_ONCE = 1 << 15
 _LONGEST_EXPONENT = 490  # Sides are stretched to about 2^490, so that squares neither overflow nor underflow.
 
@@ -92,6 +94,14 @@ def search(
 
     cost = rough_seconds(tiles.count, len(at), at.shape[1], k)
     return blocks.in_given_order(work.in_parts(len(blocks.order), cost, part))
+
+
+def finder_among(points: Floats) -> Finder:
+    """Finds the nearest points, nearest first, for a caller who minds neither ties nor overflow."""
+    units = np.ones(points.shape[1])
+    tiles = Tiles.of(points, LANES, units)
+    layout = Layout.of(points, tiles, units)
+    return lambda at, count: tiles.order.ravel().take(find_nearest(layout, at, count)[0])
 
 
 def kth_distance(x: Floats, at: Floats, k: int, units: Floats | None = None) -> Floats:

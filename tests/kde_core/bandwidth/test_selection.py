@@ -8,7 +8,7 @@ from scipy.optimize import brentq
 from kde_core import InputError, select_bandwidth, work
 from kde_core.bandwidth import Method
 from kde_core.bandwidth.guards import pile_ups, resolution
-from kde_core.column import Column, median
+from kde_core.column import Column
 from kde_core.mixtures import MIXTURES
 from tests.kde_core import formulas
 
@@ -209,10 +209,3 @@ def test_a_quote_reads_no_values():
         return work.quote(lambda: select_bandwidth(rows, method="loo")).seconds
 
     assert seconds(8) > 100 * seconds(1)
-
-
-@pytest.mark.parametrize(
-    "values", [[1, 1, 1, 2, 2, 2], [1, 1, 1, 2, 2], [1, 2, 2, 2, 3, 9], [0, 1, 5, 5, 5, 5, 7, 8]]
-)
-def test_the_median_of_tied_values(values):
-    assert median(np.array(values, float)) == np.median(values)

@@ -87,6 +87,16 @@ def test_the_ring_of_tiles_holds_the_kth_row(kind, rows, share, dims, seed):
     np.testing.assert_array_equal(np.sqrt(kth_squares(x, at, k, np.ones(dims))), exact)
 
 
+def test_a_ring_of_tied_rows():
+    x = np.repeat([[3.0, 4.0], [6.0, 8.0]], 64, axis=0)
+    assert [kth_squares(x, np.zeros((1, 2)), k, np.ones(2))[0] for k in (1, 64, 65, 128)] == [
+        25,
+        25,
+        100,
+        100,
+    ]
+
+
 @settings(formulas.seeded, max_examples=15)
 @given(kind=st.sampled_from(list(formulas.HARD_DATA)), count=st.sampled_from([1, 64, 65, 1000, 40_000]))
 def test_tiles_of_a_line_are_in_order(kind, count):

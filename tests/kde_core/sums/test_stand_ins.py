@@ -62,6 +62,13 @@ def test_a_far_cluster_is_summed_by_its_stand_ins(dims):
     assert 0.97 < total * np.exp(-shift) / formulas.sums(x, at, 1.0).item() < 1
 
 
+def test_a_skipped_place_is_in_no_stand_in():
+    x, at = formulas.hard_data("normal", ROWS) / 1000, np.full((1, 1), 5.0)
+    rows = direct.Rows.of(KernelSum(x, Queries(at), GAUSSIAN, np.ones(1)), ordered=True).with_stand_ins(1e-9)
+    ((shift, total),) = walk(rows.terms, rows.tiles.tree, at, at, np.ones(1), rows.tiles.places[:1], 50.0)
+    assert total * np.exp(-shift) == pytest.approx(formulas.sums(x[1:], at, 1.0).item(), rel=1e-9)
+
+
 @pytest.mark.parametrize("dims", [1, 2])
 def test_a_row_left_out_is_in_no_stand_in(dims):
     x = formulas.hard_data("normal", 5000, dims) / 1000

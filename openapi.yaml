@@ -3534,7 +3534,7 @@ components:
           type: array
           minItems: 1
           maxItems: 1000
-          description: Cut the regions here, and not at the valleys.
+          description: Cut the regions here, on the transformed scale, and not at the valleys.
           examples:
           - - 2.5
           items:
@@ -4358,7 +4358,7 @@ components:
           type:
           - string
           - 'null'
-          description: An FCS channel's label.
+          description: An FCS channel's label, or a table's unit.
           examples:
           - CD4 FITC
         type:

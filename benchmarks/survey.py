@@ -10,7 +10,6 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import cache, partial
 from itertools import cycle
 from pathlib import Path
@@ -31,6 +30,7 @@ from worker.execution import CLASSES
 from worker.kinds import load_kind
 
 PATIENCE = 10.0
+TOO_LONG = f"over {PATIENCE:g} s"
 
 Draw = Callable[[np.random.Generator, tuple[int, int]], Floats]
 DATA: dict[str, Draw] = {
@@ -158,7 +158,7 @@ def shown(call: Callable[[], object], budget: float = 1e-9) -> str:
     try:
         return duration(timed(call, warm=False, budget=budget).seconds)
     except (TimeoutError, TimeoutExpired):
-        return f"over {PATIENCE:g} s"
+        return TOO_LONG
     except InputError:
         return "refused"
 
@@ -179,26 +179,22 @@ def in_python(jobs: Jobs, rows: int) -> Iterator[list[str]]:
 
 
 def over_http(jobs: Jobs, rows: int, folder: Path) -> Iterator[list[str]]:
-    links = ("result", "csv", "npz", "png", "svg")
+    links, wait = ("result", "csv", "npz", "png", "svg"), {"Prefer": f"wait={PATIENCE:g}, return=minimal"}
     yield ["Job", "Data", "Until it ends", *links]
     with Service(folder) as service:
-        http, wait = service.http, {"Prefer": f"wait={PATIENCE:g}, return=minimal"}
-        datasets = {
-            data: http.upload(saved(data, rows, folder).read_bytes(), "data.parquet") for data in DATA
-        }
+        http = service.http
+        datasets = {data: http.upload(saved(data, rows, folder).read_bytes(), "a.parquet") for data in DATA}
         for (title, kind, request), data in zip(jobs, cycle(DATA)):
             body = with_weights(kind, request, data) | {"dataset": datasets[data]["id"]}
-            submit = timed(
-                partial(http.request, "POST", f"/v1/jobs/{kind}", body, headers=wait), warm=False, budget=1e-9
-            )
-            job = orjson.loads(submit.result.data)
-            if job.get("finished_at") and not job["error"]:
+            began = time.perf_counter()
+            answer = http.request("POST", f"/v1/jobs/{kind}", body, headers=wait)
+            seconds, job = time.perf_counter() - began, answer.json()
+            if job["status"] == "succeeded":
                 fetches = (partial(http.request, "GET", job["links"][link]) for link in links)
-                yield [title, data, duration(submit.seconds), *map(shown, fetches)]
+                yield [title, data, duration(seconds), *map(shown, fetches)]
             else:
-                yield [title, data, f"over {PATIENCE:g} s" if job["status"] == "running" else "refused"]
-            with suppress(KeyError):
-                http.request("POST", job["links"]["cancel"])
+                yield [title, data, TOO_LONG if answer.status == 202 else "refused"]
+            if "links" in job:
                 http.call("DELETE", job["links"]["self"])
 
 

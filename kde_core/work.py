@@ -108,7 +108,7 @@ def quote(call: Callable[[], object]) -> Cost:
     except QuotedError as quoted:
         cost: Cost = quoted.args[0]
         return cost
-    raise TypeError("The estimator did not declare its cost.")
+    raise TypeError("An estimator must call work.declare(seconds, values) before it reads its data.")
 
 
 @contextmanager

@@ -7,7 +7,7 @@ export PATH="$root/.venv/bin:$root/.tools/bin:$PATH"
 say() { printf '%s\n' "$*" >&2; }
 fail() { say "Error: $*"; exit 1; }
 has() { command -v "$1" >/dev/null; }
-as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
+as_root() { if [ "$(id -u)" = 0 ]; then "$@"; elif has sudo; then sudo "$@"; else say "That needs root, and there is no sudo."; false; fi; }
 
 # The virtual environment, with the pinned dependencies and the given extras.
 need_packages() {

@@ -38,8 +38,8 @@ class Column:
 
     @property
     def title(self) -> str:
-        """What a figure calls it: "CD3 (FITC-A)"."""
-        return f"{self.label} ({self.name})" if self.label and self.label != self.name else self.name
+        """What a figure calls it: "FITC-A (CD3)", or "dose (mg)"."""
+        return f"{self.name} ({self.label})" if self.label and self.label != self.name else self.name
 
     def shown(self, value: float) -> str:
         """One of its numbers as a message gives it."""

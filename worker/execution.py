@@ -103,5 +103,10 @@ def _keywords(arguments: Document) -> Document:
 
 def _by_name(message: str, columns: Sequence[Axis]) -> str:
     """A message of the core, which knows only `x`, with the columns called as their file calls them."""
-    names = {axis_name(axis, len(columns)): repr(column.name) for axis, column in enumerate(columns)}
+    names = {
+        axis_name(axis, len(columns)): f"{column.transform['kind']}({column.name!r})"
+        if column.transform
+        else repr(column.name)
+        for axis, column in enumerate(columns)
+    }
     return re.sub(rf"\b({'|'.join(names)})\b", lambda found: names[found[0]], message) if names else message

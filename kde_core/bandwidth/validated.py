@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from kde_core import work
 from kde_core.arrays import Flags, Floats
 from kde_core.bandwidth import guards, rules
 from kde_core.bandwidth.cross_validation import CrossValidation
@@ -60,7 +61,8 @@ def cross_validate(
 
     validation = CrossValidation(x, weights, kernel, shape, aspect)
     if robust and criterion == "loo":
-        isolated = _isolated(x, columns, np.maximum(reference, steps))
+        with work.stage(0.02):
+            isolated = _isolated(x, columns, np.maximum(reference, steps))
         if count := int(np.count_nonzero(isolated)):
             validation = replace(validation, scored=(~isolated).astype(np.float64))
             warnings += (guards.isolation_warning(count),)

@@ -16,7 +16,7 @@ from kde_core.contours import Contour, find_contours
 from kde_core.density.combs import bridged, comb_gaps
 from kde_core.density.smoother import Smoother
 from kde_core.grid import Grid, as_target, shaped
-from kde_core.inputs import as_list, as_numbers, as_share, read_sample
+from kde_core.inputs import Sample, as_list, as_numbers, as_share, read_sample
 from kde_core.peaks import Peak, Region, Search, Valley, find_peaks, split_regions
 from kde_core.problems import InputError, Notice
 from kde_core.sums.problem import Queries
@@ -87,9 +87,10 @@ def _as_range(search: Sequence[float | None] | None) -> tuple[float, float]:
 def populations(smoother: Smoother, questions: Questions) -> Populations:
     """Given thresholds part the regions; without them, the valleys do."""
     peaks, valleys, thresholds = None, None, questions.thresholds
-    warnings: tuple[Notice, ...] = ()
+    warnings = () if thresholds is None else _thresholds_outside(smoother.sample, thresholds)
     if questions.search is not None:
-        peaks, valleys, warnings = _peaks_without_pile_ups(smoother, questions.search)
+        peaks, valleys, about_peaks = _peaks_without_pile_ups(smoother, questions.search)
+        warnings += about_peaks
         if len(peaks) < 2:
             warnings += (_no_valley(len(peaks), questions.search),)
         if thresholds is None:
@@ -145,6 +146,15 @@ def _part(smoother: Smoother, rows: Flags) -> tuple[Smoother, float]:
     x, weights = whole.x[:, 0][rows][:, None], None if whole.weights is None else whole.weights[rows]
     share = (len(x) if weights is None else float(weights.sum())) / whole.total
     return replace(smoother, sample=read_sample(x, weights), scales=scales), share
+
+
+def _thresholds_outside(sample: Sample, thresholds: Floats) -> tuple[Notice, ...]:
+    """Such a threshold may be meant, but more often it is in the units of the untransformed data."""
+    (low,), (high,) = sample.low, sample.high
+    if not len(outside := thresholds[(thresholds < low) | (thresholds > high)]):
+        return ()
+    message = f"The threshold {outside[0]:.6g} lies outside x, which runs from {low:.6g} to {high:.6g}."
+    return (Notice("threshold_outside", f"{message} Check that it is on the same scale."),)
 
 
 def _no_valley(peaks: int, search: Search) -> Notice:

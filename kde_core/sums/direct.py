@@ -58,17 +58,7 @@ class Rows:
         parents = np.array([powers.index(axes[:-1]) for axes in powers])
         axes = np.array([axes[-1] if axes else 0 for axes in powers])
         profile = Profile.of(problem.kernel, problem.shape)
-        terms = Terms(
-            profile,
-            problem.bandwidth,
-            tiles.columns,
-            tiled,
-            parents,
-            axes,
-            problem.wanted,
-            StandIns.none(),
-            0.0,
-        )
+        terms = Terms(profile, problem.bandwidth, tiles.columns, tiled, parents, axes, problem.wanted)
         return cls(problem, tiles, terms, weights, site_of_row)
 
     def with_stand_ins(self, tolerance: float) -> "Rows":

@@ -49,7 +49,7 @@ class StandIns(NamedTuple):
             middles = ranges.sum(axis=1) // 2
             ranges = np.column_stack([ranges[:, 0], middles, middles, ranges[:, 1]]).reshape(-1, 2)
         count, dims = sum(map(len, levels)), tiles.columns.shape[1]
-        powers = [[axes.count(0), axes.count(dims - 1) * (dims - 1)] for axes in monomials(dims, degree)]
+        powers = [[axes.count(0), axes.count(1)] for axes in monomials(dims, degree)]
         made = cls(
             np.full(len(tiles.tree.low), -1),
             empty_aligned((count, *tiles.columns.shape[1:]), np.float64),
@@ -127,27 +127,29 @@ def will_do(
 
     `height` is the kernel's highest in the box, over the share of those sums that it may be off by.
     """
-    first, last = _frame(tree, box, query, origin, 0), _frame(tree, box, query, origin, len(origin) - 1)
-    # The kernel's Chebyshev series over the box falls by this factor from term to term.
-    decay = first[0] + (last[0] if len(origin) > 1 else 0.0)
+    half_u, farthest_u, decay_u = _frame(tree, box, query, origin, 0)
+    half_v, farthest_v, decay_v = _frame(tree, box, query, origin, 1) if len(origin) > 1 else (0.0, 0.0, 0.0)
+    decay = decay_u + decay_v
     if not 0 < decay < 0.5:
         return False
+    # Each factor u moves the series up a term, which is larger by about 1.4 half / decay.
+    grown_u, grown_v = farthest_u + 1.4 * half_u / decay, farthest_v + 1.4 * half_v / decay
     mass, remainder = height * stand_ins.totals[stand_ins.tiles[box]], decay**_NODES
     for index in range(len(stand_ins.squares)):
         term, a, b = stand_ins.squares[index, 0], stand_ins.squares[index, 1], stand_ins.squares[index, 2]
-        rounded = _ROUNDING * first[1] ** a * last[1] ** b
-        cut_off = remainder * (first[1] + first[2] / decay) ** a * (last[1] + last[2] / decay) ** b
-        if not mass * (rounded + cut_off) <= sums[term]:
+        error = _ROUNDING * farthest_u**a * farthest_v**b + remainder * grown_u**a * grown_v**b
+        if not mass * error <= sums[term]:
             return False
     return True
 
 
 @inlined
 def _frame(tree: Tree, box: int, query: Floats, origin: Floats, axis: int) -> tuple[float, float, float]:
-    """One axis's part of the decay, the greatest |u| in the box, and how far u grows the series' terms."""
+    """In bandwidths, half the box's side and its reach from the origin; and the kernel's decay along it.
+
+    The decay is the factor by which the kernel's Chebyshev series falls from one term to the next.
+    """
     low, high, width = tree.low[box, axis], tree.high[box, axis], query[WIDTH, axis]
-    half, farthest = (
-        (high - low) / width / 2,
-        max(high - query[CENTRE, axis], query[CENTRE, axis] - low) / width,
-    )
-    return half * (farthest + 2) / 8, max(high - origin[axis], origin[axis] - low) / width, 1.4 * half
+    half = (high - low) / width / 2
+    steepest = max(high - query[CENTRE, axis], query[CENTRE, axis] - low) / width
+    return half, max(high - origin[axis], origin[axis] - low) / width, half * (steepest + 2) / 8

@@ -40,8 +40,8 @@ class Terms(NamedTuple):
     parents: Integers
     axes: Integers
     wanted: Integers  # How many monomials, for each channel.
-    stand_ins: StandIns
-    leeway: float  # The share of a query's sums that a stand-in may be off by.
+    stand_ins: StandIns = StandIns.none()
+    leeway: float = 0.0  # The share of a query's sums that a stand-in may be off by.
 
 
 class _Room(NamedTuple):

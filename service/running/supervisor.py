@@ -21,7 +21,7 @@ from worker.settings import Settings, SetupError
 
 PARZEN = [sys.executable, "-P", "-m", "service"]
 POLL_SECONDS = 0.05
-STARTING = "Starting. The first start compiles the numerical core, which takes under a minute."
+STARTING = "Starting. If the numerical core is not compiled yet, that takes under a minute."
 BANNER = """\
 Parzen is ready at {url}   (API: {url}/docs)
 Its data is in {where}. Ctrl-C stops it. Try:

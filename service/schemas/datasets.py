@@ -20,7 +20,9 @@ def _statistic(name: str, example: float) -> fields.Float:
 class ColumnSchema(Schema):
     name = fields.String(required=True, metadata=about("The header, or an FCS channel's name.", "FL1-H"))
     label = fields.String(
-        required=True, allow_none=True, metadata=about("An FCS channel's label.", "CD4 FITC")
+        required=True,
+        allow_none=True,
+        metadata=about("An FCS channel's label, or a table's unit.", "CD4 FITC"),
     )
     type = choice(ColumnType, required=True)
     missing = fields.Integer(required=True, metadata=about("Cells that are empty or not finite.", 0))

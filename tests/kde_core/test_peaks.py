@@ -141,6 +141,12 @@ def test_an_adaptive_estimate_has_peaks_of_its_own():
     np.testing.assert_allclose([peak.density for peak in peaks], heights, rtol=1e-7)
 
 
+@pytest.mark.parametrize(("thresholds", "codes"), [([1, 3], []), ([2, 63], ["threshold_outside"])])
+def test_a_threshold_beyond_the_data_is_reported(thresholds, codes):
+    result = estimate_density([1, 2, 2, 3], bandwidth=1, thresholds=thresholds)
+    assert [warning.code for warning in result.warnings] == codes
+
+
 def test_given_thresholds_part_the_rows():
     result = estimate_density([1, 2, 2, 3], weights=[4, 1, 1, 2], bandwidth=1, thresholds=[9, 2, 0, 3])
     assert result.peaks is None

@@ -28,10 +28,15 @@ def messages(**request):
 
 @pytest.mark.parametrize("x", ["CD4", ["FSC", "CD4"]])
 def test_a_warning_calls_a_column_by_its_name(x):
-    assert "the maximum of 'CD4 (FL1)', 1." in messages(dataset="plate", x=x)
+    assert "the maximum of 'FL1 (CD4)', 1." in messages(dataset="plate", x=x)
 
 
-def test_so_does_a_failure():
+def test_a_transformed_column_is_called_so():
+    found = messages(dataset="plate", x="CD4", transform={"kind": "arcsinh", "cofactor": 1.0})
+    assert "the maximum of arcsinh('FL1 (CD4)'), 0.881374." in found
+
+
+def test_a_failure_calls_a_column_by_its_name():
     with pytest.raises(InputError, match="All values of 'Gain' are equal") as raised:
         messages(dataset="plate", x=["CD4", "Gain"])
     assert raised.value.field == "x"

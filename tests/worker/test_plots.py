@@ -125,7 +125,7 @@ def test_a_grid_that_shows_a_part_gets_no_contours_of_its_own():
 
 def test_a_channel_is_titled_with_its_label():
     assert [Column("FITC-A", label).title for label in ("CD3", "FITC-A", None)] == [
-        "CD3 (FITC-A)",
+        "FITC-A (CD3)",
         *["FITC-A"] * 2,
     ]
 

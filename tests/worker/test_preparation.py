@@ -67,15 +67,15 @@ def test_rows_lost_at_each_step_are_counted():
     }
     assert codes(result) == ["rows_missing", "rows_off_scale"]
     assert (result.axes, result.response, result.sha256) == (
-        (Axis("the a (a)", LOG),),
-        "the well (well)",
+        (Axis("a (the a)", LOG),),
+        "well (the well)",
         "hash",
     )
 
 
 @pytest.mark.parametrize(("wanted", "name"), [("A", "A"), ("a", "a"), ("the a", "a"), (" THE B ", "b")])
 def test_columns_match_exactly_before_loosely(wanted, name):
-    assert prepared(table(a=[1], A=[2], b=[3]), x=wanted).axes[0].name == f"the {name} ({name})"
+    assert prepared(table(a=[1], A=[2], b=[3]), x=wanted).axes[0].name == f"{name} (the {name})"
 
 
 def test_only_the_columns_used_are_read():

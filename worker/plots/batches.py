@@ -66,11 +66,16 @@ def _common_frame(lines: Sequence[Curve]) -> Curve:
             "Give all columns one transform, or get each job's own plot.",
         )
     name, label = (
-        ", ".join(dict.fromkeys(texts)) if len(set(texts)) <= 3 else "Value"
-        for texts in ([line.axis.name for line in lines], [line.label for line in lines])
+        _joined(texts) for texts in ([line.axis.name for line in lines], [line.label for line in lines])
     )
     ends = np.array([(line.x.min(), line.x.max()) for line in lines]).ravel()
     return replace(first, x=ends, axis=replace(first.axis, name=name), label=style.legible(label))
+
+
+def _joined(names: Sequence[str]) -> str:
+    """One title for several, which lists them if they fit."""
+    listed = ", ".join(dict.fromkeys(names))
+    return listed if len(set(names)) == 1 or len(listed) <= style.LONGEST_TEXT else "Value"
 
 
 def _overlay(panel: Axes, items: Sequence[tuple[str, Curve]]) -> None:

@@ -65,7 +65,9 @@ class DensityRequest(shared.PointwiseRequestSchema):
     )
     search = _ends(metadata=about("Look for peaks only in this range.", [1, 5]))
     thresholds = Items(
-        Number(), MOST_LEVELS, metadata=about("Cut the regions here, and not at the valleys.", [2.5])
+        Number(),
+        MOST_LEVELS,
+        metadata=about("Cut the regions here, on the transformed scale, and not at the valleys.", [2.5]),
     )
     contour_shares = Items(
         Number(validate=SHARE), MOST_LEVELS, metadata=about("The probability that each contour encloses.")

@@ -109,13 +109,13 @@ def test_a_dropped_fcs_file_gives_populations_and_one_click_gates_on_them(bench)
         return transfer;
     }""")
     page.dispatch_event("h1", "drop", {"dataTransfer": dropped})
-    bench.expect_result("2 populations in CD3 (FITC-A)")
+    bench.expect_result("2 populations in FITC-A (CD3)")
     parent = bench.assert_populations(cd3, lambda place: 150 * np.sinh(place))
 
     page.get_by_role("button", name="Gate on this").last.click()
-    bench.expect_result("2 populations in CD4 (PE-A)")
+    bench.expect_result("2 populations in PE-A (CD4)")
     bench.assert_populations(cd4[cd3 >= parent.valleys[0].location], lambda place: 150 * np.sinh(place))
-    expect(page.locator("#result-source")).to_have_text("well A1.fcs · compensated · gated on CD3 (FITC-A)")
+    expect(page.locator("#result-source")).to_have_text("well A1.fcs · compensated · gated on FITC-A (CD3)")
     assert_fits_and_is_labelled(page)
 
     # Gates and thresholds are in the file's units, also on the column that is transformed.
@@ -126,7 +126,7 @@ def test_a_dropped_fcs_file_gives_populations_and_one_click_gates_on_them(bench)
     page.get_by_text("More options").click()
     page.get_by_label("Own threshold").fill("8000")
     bench.run("Populations")
-    bench.expect_result("2 populations in CD3 (FITC-A)")
+    bench.expect_result("2 populations in FITC-A (CD3)")
     counts, _ = np.histogram(observed[:, 0], [50, 8000, 12000])
     assert [(row[0], read_number(row[2])) for row in bench.table()] == [
         ("below 8,000", counts[0]),
@@ -135,7 +135,7 @@ def test_a_dropped_fcs_file_gives_populations_and_one_click_gates_on_them(bench)
 
     bench.press("Remove")
     bench.run("Contours")
-    bench.expect_result("Density of CD3 (FITC-A) and CD8 (APC-A)")
+    bench.expect_result("Density of FITC-A (CD3) and APC-A (CD8)")
     assert bench.numbers()["Rows used"] == "10,000"
 
 

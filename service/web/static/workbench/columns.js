@@ -17,7 +17,7 @@ const isCytometry = ({ name, spillover }) => Boolean(spillover) || /\.(fcs|lmd)$
 
 export const findColumn = (dataset, name) => dataset?.columns.find((column) => column.name === name);
 
-export const columnTitle = ({ name, label }) => (label && label !== name ? `${label} (${name})` : name);
+export const columnTitle = ({ name, label }) => (label && label !== name ? `${name} (${label})` : name);
 
 export const columnOptions = (columns) =>
   columns.map((column) => element("option", { value: column.name }, columnTitle(column)));

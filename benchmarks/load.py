@@ -105,7 +105,7 @@ class Bench(Figures):
             time.sleep(1)  # Its worker has then finished, and does not slow the next turn.
             return seconds
 
-        ours, plain = np.median([[accept(self.ours), accept(self.plain)] for _ in range(3)], axis=0)
+        ours, plain = np.median([[accept(self.ours), accept(self.plain)] for _ in range(ROUNDS)], axis=0)
         self.show("A million inline numbers are accepted in", duration(ours))
         self.show("  on the plain service, through List(Float)", duration(plain))
         self.judge("  faster by", f"{plain / ours:.1f}x", "at least 10x", plain >= 10 * ours)

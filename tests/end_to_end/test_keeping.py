@@ -25,8 +25,10 @@ def service(own_service):
     return own_service
 
 
-def used_bytes(http):
-    return http.metrics()["parzen_store_used_bytes",]
+def used_bytes(service):
+    """Of the keys alone. The store's own figure includes megabytes of buffers, which come and go."""
+    with service.redis() as redis:
+        return sum(redis.memory_usage(key, samples=0) or 0 for key in redis.scan_iter())
 
 
 def test_a_full_store_refuses_new_data_while_jobs_commit_and_reads_and_deletes_work(service, http):
@@ -52,7 +54,7 @@ def test_a_full_store_refuses_new_data_while_jobs_commit_and_reads_and_deletes_w
 
 
 def test_deleting_a_dataset_breaks_no_accepted_job_and_frees_its_memory_afterwards(service, http):
-    x, before = np.random.default_rng(0).normal(size=2 * MIB), used_bytes(http)
+    x, before = np.random.default_rng(0).normal(size=2 * MIB), used_bytes(service)
     dataset = http.upload(npy(x), "x.npy")
     request = QUICK | {"dataset": dataset["id"], "x": dataset["columns"][0]["name"]}
     with service.workers_frozen():
@@ -60,20 +62,21 @@ def test_deleting_a_dataset_breaks_no_accepted_job_and_frees_its_memory_afterwar
         http.call("DELETE", dataset["links"]["self"])
         assert http.status(dataset["links"]["self"]) == 404
         assert http.request("POST", DENSITY, request).status == 422
-        assert used_bytes(http) > before + x.nbytes / 2
+        assert used_bytes(service) > before + x.nbytes / 2
 
     np.testing.assert_allclose(http.ended(job)["result"]["density"], gaussian_density(x, [1.0], 0.5))
     assert http.status(job["links"]["png"]) == 200
-    eventually(lambda: used_bytes(http) < before + x.nbytes / 2)
+    eventually(lambda: used_bytes(service) < before + x.nbytes / 2)
 
 
-def test_deleting_a_job_frees_its_result(http):
-    before = used_bytes(http)
+def test_deleting_a_job_frees_its_result(service, http):
+    before = used_bytes(service)
     job = http.post(DENSITY, {"x": [1, 2], "bandwidth": 1, "grid": {"points": MIB}})
     eventually(lambda: http.get(job["links"]["self"])["status"] == "succeeded")
-    assert used_bytes(http) > before + 8 * MIB
+    assert used_bytes(service) > before + 8 * MIB
+    assert http.metrics()["parzen_store_used_bytes",] > 16 * MIB
     http.call("DELETE", job["links"]["self"])
-    eventually(lambda: used_bytes(http) < before + 8 * MIB)
+    eventually(lambda: used_bytes(service) < before + 8 * MIB)
 
 
 def test_only_what_was_told_to_expire_does(http):

@@ -25,16 +25,16 @@ def evaluate_series(x: Floats, starts: Integers, stops: Integers, series: Floats
 @compiled_as_written
 def lagrange(nodes: Floats, points: Floats, basis: Floats) -> None:
     """Each node's Lagrange polynomial at each point, from running products to its left and its right."""
-    count, per_width, product = len(nodes), 1 / (nodes[-1] - nodes[0]), np.empty(len(points))
+    count, width, product = len(nodes), nodes[-1] - nodes[0], np.empty(len(points))
     for point in range(len(points)):
         basis[0, point] = product[point] = 1.0
     for i in range(1, count):
         for point in range(len(points)):
-            basis[i, point] = basis[i - 1, point] * ((points[point] - nodes[i - 1]) * per_width)
+            basis[i, point] = basis[i - 1, point] * ((points[point] - nodes[i - 1]) / width)
     for i in range(count - 1, -1, -1):
         own = 1.0
         for j in range(count):
-            own *= 1.0 if i == j else (nodes[i] - nodes[j]) * per_width
+            own *= 1.0 if i == j else (nodes[i] - nodes[j]) / width
         for point in range(len(points)):
             basis[i, point] *= product[point] * (1 / own)
-            product[point] *= (points[point] - nodes[i]) * per_width
+            product[point] *= (points[point] - nodes[i]) / width

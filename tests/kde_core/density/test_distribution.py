@@ -59,3 +59,10 @@ def test_cdf_quantiles_and_mass_outside_are_integrals_of_the_density(kernel, bou
     assert estimate_density(x, at=[-1e9, *result.quantiles, 1e9], **options).cdf == pytest.approx(
         [0, 0.01, 0.6, 1], abs=1e-9
     )
+
+
+@pytest.mark.parametrize("kernel", ["gaussian", "epanechnikov"])
+def test_the_cdf_of_rows_whose_spread_has_no_reciprocal(kernel):
+    x = np.random.default_rng(0).normal(size=20_000) * 1e-310
+    cdf = estimate_density(x, kernel=kernel, bandwidth=1, at="data", include=["cdf"]).cdf
+    np.testing.assert_allclose(cdf, 0.5, rtol=0, atol=1e-9)

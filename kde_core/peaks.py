@@ -13,7 +13,6 @@ import numpy as np
 
 from kde_core import work
 from kde_core.arrays import Floats, Integers
-from kde_core.column import Column
 from kde_core.inputs import LARGEST, Sample
 from kde_core.sums.tally import tally
 
@@ -194,7 +193,7 @@ def _mesh(sample: Sample, bandwidth: float, search: Search) -> Floats:
 
 def _crowded_cells(sample: Sample, bandwidth: float, search: Search) -> tuple[float, Floats]:
     """The cells, a bandwidth wide and counted from an origin, that hold enough weight to make a peak."""
-    column = Column.of(sample.x[:, 0], sample.weights)
+    column = sample.columns[0]
     x = column.values
     origin = float(x[len(x) // 2])
     cells = x - origin
